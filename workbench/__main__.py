@@ -1,0 +1,24 @@
+"""The entry point: a command if one is named, otherwise the window."""
+
+import sys
+from pathlib import Path
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or (len(arguments) == 1 and _is_file(arguments[0])):
+        from workbench.ui.launch import launch
+
+        sys.exit(launch(arguments[0] if arguments else None))
+    from workbench.cli.app import main as command
+
+    sys.exit(command(arguments))
+
+
+def _is_file(word: str) -> bool:
+    """Commands are bare words, so a mistyped one gets the command line's help, not a window."""
+    return not word.startswith("-") and (bool(Path(word).suffix) or Path(word).name != word)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Learners, drift detectors and reducers, a package per family."""

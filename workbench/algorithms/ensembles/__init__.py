@@ -1,0 +1,1 @@
+"""Ensembles and wrappers, in plain Python over any base learner."""

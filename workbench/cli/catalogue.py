@@ -1,0 +1,46 @@
+"""`workbench list`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli.output import print_json, print_table
+
+
+def list_components(
+    name: Annotated[str | None, typer.Argument(help="A component to show in full.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with parameters.")] = False,
+) -> None:
+    """List every component by kind, or show one with its parameters."""
+    from workbench.core import registry
+    from workbench.core.spec import named
+
+    kinds: dict[str, list[dict[str, Any]]] = {}
+    for cls in [named(name)] if name else registry.components():
+        kinds.setdefault(f"{cls.kind}s", []).append(_entry(cls))
+    if as_json:
+        print_json(kinds)
+        return
+    for kind, entries in sorted(kinds.items()):
+        print(kind.capitalize())
+        print_table([[f"  {entry['name']}", entry["summary"]] for entry in entries], 2)
+        for p in entries[0]["parameters"] if name else ():
+            default = "required" if p["default"] is None else f"default {p['default']}"
+            print(f"\n  {p['name']}: {p['allowed']}; {default}\n      {p['help']}")
+        print()
+
+
+def _entry(cls: Any) -> dict[str, Any]:
+    from workbench.core.component import notation
+    from workbench.core.parameters import parameters
+
+    described = [
+        {
+            "name": p.name,
+            "help": p.help,
+            "allowed": p.allowed,
+            "default": None if p.required else notation(p.default),
+        }
+        for p in parameters(cls).values()
+    ]
+    return {"name": cls.__name__, "summary": cls.summary(), "parameters": described}

@@ -1,0 +1,1 @@
+"""What everything else builds on: schemas, blocks, components and kernels."""

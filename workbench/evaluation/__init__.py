@@ -1,0 +1,1 @@
+"""Evaluators, metrics, drift scoring and statistics."""

@@ -1,0 +1,44 @@
+"""What each reported figure is called and how it reads."""
+
+from typing import Literal, NamedTuple
+
+
+class Metric(NamedTuple):
+    title: str
+    unit: Literal["fraction", "number", "seconds", "bytes"] = "fraction"
+    higher_is_better: bool = True
+
+
+METRICS = {
+    "accuracy": Metric("Accuracy"),
+    "kappa": Metric("Kappa"),
+    "kappa_t": Metric("Kappa-T"),
+    "kappa_m": Metric("Kappa-M"),
+    "combined_kappa": Metric("Combined Kappa"),
+    "balanced_accuracy": Metric("Balanced accuracy"),
+    "precision": Metric("Precision"),
+    "recall": Metric("Recall"),
+    "f1": Metric("F1"),
+    "auc": Metric("AUC"),
+    "seconds": Metric("CPU time", "seconds", False),
+    "model_bytes": Metric("Model size", "bytes", False),
+}
+
+
+def metric(key: str) -> Metric:
+    """The metric of this key. Any other key is a model's own counter."""
+    return METRICS.get(key) or Metric(key.replace("_", " ").capitalize(), "number", False)
+
+
+def format_value(key: str, value: float | None) -> str:
+    """A figure for people to read: fractions as percentages, and a dash where undefined."""
+    if value is None or value != value:
+        return "–"
+    match metric(key).unit:
+        case "fraction":
+            return f"{100 * value:.2f}%"
+        case "seconds":
+            return f"{1000 * value:.3g} ms" if value < 0.9995 else f"{value:,.1f} s"
+        case "bytes":
+            return f"{value / 1e3:,.1f} kB" if value < 1e6 else f"{value / 1e6:,.1f} MB"
+    return f"{value:,.0f}" if value == round(value) else f"{value:,.3f}"

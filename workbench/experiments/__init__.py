@@ -1,0 +1,1 @@
+"""Experiments, their runs, their results and their files."""

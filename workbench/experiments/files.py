@@ -1,0 +1,107 @@
+"""Experiments as TOML files."""
+
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from workbench.core.component import Component
+from workbench.core.errors import DataError, WorkbenchError
+from workbench.core.parameters import parameters
+from workbench.core.saving import write_text
+from workbench.core.spec import parse
+from workbench.experiments.experiment import Experiment
+
+FORMAT = 1
+MAX_BYTES = 10_000_000
+
+
+def save_experiment(experiment: Experiment, path: str | os.PathLike[str]) -> None:
+    write_text(path, tomli_w.dumps(to_table(experiment, Path(path).resolve().parent)))
+
+
+def load_experiment(path: str | os.PathLike[str]) -> Experiment:
+    table = read_toml(path, FORMAT)
+    try:
+        return from_table(table, Path(path).resolve().parent)
+    except WorkbenchError as error:
+        raise DataError(f"{path}: {error}") from None
+
+
+def read_toml(path: str | os.PathLike[str], newest: int) -> dict[str, Any]:
+    """The contents of a versioned TOML file. One without a `format` is of the first."""
+    try:
+        if Path(path).stat().st_size > MAX_BYTES:
+            raise DataError(f"it is larger than {MAX_BYTES // 10**6} MB")
+        table = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise DataError(f"Cannot open {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise DataError(f"Cannot read {path} as TOML in UTF-8: {error}.") from None
+    version = table.setdefault("format", 1)
+    if not isinstance(version, int) or not 1 <= version <= newest:
+        raise DataError(
+            f"{path} has format {version!r}, and this release reads up to format {newest}. "
+            "Upgrade Stream Workbench to open it."
+        )
+    return table
+
+
+def to_table(experiment: Experiment, folder: Path) -> dict[str, Any]:
+    """The experiment as specs. Data files within `folder` are named relative to it."""
+
+    def relative(file: Path) -> str:
+        file = file.absolute()
+        return file.relative_to(folder).as_posix() if file.is_relative_to(folder) else str(file)
+
+    moved = with_paths(experiment, relative)
+    table = {
+        "format": FORMAT,
+        "stream": spec_of(moved.stream),
+        "learners": [spec_of(learner) for learner in moved.learners],
+        "evaluator": spec_of(moved.evaluator),
+        "detectors": [spec_of(detector) for detector in moved.detectors],
+        "rows": moved.rows,
+        "seed": moved.seed,
+        "tolerance": moved.tolerance,
+    }
+    return {key: value for key, value in table.items() if value is not None}
+
+
+def from_table(table: dict[str, Any], folder: Path) -> Experiment:
+    values = {key: value for key, value in table.items() if key != "format"}
+    if "detectors" in values:
+        detectors = values.pop("detectors")
+        single = isinstance(detectors, list) and len(detectors) == 1
+        values["detector"] = detectors[0] if single else detectors or None
+    return with_paths(Experiment(**values), lambda file: str(folder / file))
+
+
+def spec_of(component: Component) -> str:
+    """The component's spec, checked to read back as the same component."""
+    spec = repr(component)
+    try:
+        if parse(spec) == component:
+            return spec
+    except WorkbenchError:
+        pass
+    raise WorkbenchError(f"{spec} exists only in this program. Export its data to a file first.")
+
+
+def with_paths(value: Any, move: Callable[[Path], str]) -> Any:
+    """A component with `move` applied to every file that it or its parts name."""
+    if isinstance(value, tuple):
+        return tuple(with_paths(item, move) for item in value)
+    if not isinstance(value, Component):
+        return value
+    changes = {}
+    for name, old in value.changed().items():
+        parameter = parameters(type(value))[name]
+        if parameter.editor == "file" and old:
+            changes[name] = move(Path(old).expanduser())
+        elif parameter.base:
+            changes[name] = with_paths(old, move)
+    return value.replace(**changes) if changes else value

@@ -1,0 +1,95 @@
+"""What a run has measured, as immutable plain data."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from workbench.core.arrays import Array
+from workbench.core.learner import Event
+from workbench.core.schema import Schema
+from workbench.core.stream import Drift
+from workbench.evaluation.drift_score import DriftScore
+from workbench.experiments.experiment import Experiment
+
+Status = Literal["preparing", "running", "paused", "finished", "stopped", "failed"]
+
+
+@dataclass(frozen=True)
+class Watch:
+    """What one detector saw in one learner's errors."""
+
+    detector: str
+    alarms: list[int]
+    warnings: list[int]
+    score: DriftScore | None  # None where the true drifts are not known
+    trace: dict[str, Array] = field(default_factory=dict)  # "row", and the detector's inner values
+
+
+@dataclass(frozen=True)
+class LearnerResult:
+    learner: str  # its spec
+    seconds: float  # CPU time in the learner and its metrics, over all threads
+    model_bytes: int
+    metrics: dict[str, float | None]  # over the whole run, with the model's counters
+    recent: dict[str, float | None]  # over the evaluator's window, or faded
+    curve: dict[str, Array]  # "row" (rows seen so far), each metric, "seconds" and "model_bytes"
+    watches: list[Watch]
+    events: list[Event]
+    details: dict[str, Any]  # arrays for views, such as "confusion"
+    error: str | None = None
+
+    @property
+    def alarms(self) -> list[int]:
+        """The rows at which the experiment's first detector raised an alarm."""
+        return self.watches[0].alarms if self.watches else []
+
+    def figure(self, key: str) -> float | None:
+        """A whole-run metric, "seconds" or "model_bytes"."""
+        return {"seconds": self.seconds, "model_bytes": self.model_bytes, **self.metrics}.get(key)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "learner": self.learner,
+            "seconds": self.seconds,
+            "model_bytes": self.model_bytes,
+            "alarms": self.alarms,
+            "metrics": self.metrics,
+            "recent": self.recent,
+            "detectors": [
+                {
+                    "detector": watch.detector,
+                    "alarms": watch.alarms,
+                    "warnings": watch.warnings,
+                    "score": asdict(watch.score) if watch.score else None,
+                }
+                for watch in self.watches
+            ],
+            "events": [event._asdict() for event in self.events],
+            "error": self.error,
+        }
+
+
+@dataclass(frozen=True)
+class Result:
+    experiment: Experiment
+    status: Status = "preparing"
+    schema: Schema | None = None  # None until the stream is open
+    rows: int = 0
+    expected_rows: int = 0
+    true_drifts: list[Drift] = field(default_factory=list)  # those reached so far
+    coming_drifts: list[Drift] = field(default_factory=list)
+    learners: list[LearnerResult] = field(default_factory=list)
+    error: str | None = None  # why the run as a whole failed
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("finished", "stopped", "failed")
+
+    def to_dict(self) -> dict[str, Any]:
+        """The summary that `workbench run --json` prints."""
+        return {
+            "rows": self.rows,
+            "status": self.status,
+            "true_drifts": [{"start": d.start, "end": d.end} for d in self.true_drifts],
+            "learners": [learner.to_dict() for learner in self.learners],
+            "error": self.error,
+        }

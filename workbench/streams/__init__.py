@@ -1,0 +1,1 @@
+"""Sources of rows: generators, drift timelines, filters and files."""

@@ -1,0 +1,1 @@
+"""Synthetic streams, which know their true drifts."""
