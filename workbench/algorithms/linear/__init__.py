@@ -1,0 +1,1 @@
+"""Linear models, learned by gradient descent on inputs that they scale themselves."""
