@@ -22,10 +22,13 @@ _HOMES = {
     "Schema": "core.schema",
     "Stream": "core.stream",
     "WorkbenchError": "core.errors",
+    "export_predictions": "experiments.predictions",
     "load_experiment": "experiments.files",
+    "load_result": "experiments.result_files",
     "param": "core.component",
     "parse": "core.spec",
     "save_experiment": "experiments.files",
+    "save_result": "experiments.result_files",
 }
 
 

@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -38,6 +39,10 @@ def run(
         int | None, typer.Option(help="Rows after a drift within which an alarm is a hit.")
     ] = None,
     out: Folder = None,
+    predictions: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write every prediction to this .csv or .parquet."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment and print its metrics."""
@@ -62,25 +67,27 @@ def run(
         )
     else:
         experiment = Experiment(**values)
-    run_and_report(experiment, out, as_json)
+    run_and_report(experiment, out, as_json, predictions)
 
 
-def run_and_report(experiment: "Experiment", out: Path | None, as_json: bool) -> None:
-    from workbench.experiments.run import Run
+def run_and_report(
+    experiment: "Experiment", out: Path | None, as_json: bool, predictions: Path | None = None
+) -> None:
+    from workbench.experiments.predictions import prediction_file
 
     if out:
         out.mkdir(parents=True, exist_ok=True)  # fail now, not after the run
-    running = Run(experiment)
-    usual = signal.signal(signal.SIGINT, lambda *_: running.stop())  # Ctrl+C keeps the results
-    try:
-        with progress_bar("Running") as advance:
-            result = running.drive(lambda result: advance(result.rows, result.expected_rows))
-    finally:
-        signal.signal(signal.SIGINT, usual)
-    if result.rows:
-        print_json(result.to_dict()) if as_json else _print_summary(result)
-        if out:
-            _save(result, out)
+    with ExitStack() as files:
+        writers = (
+            [files.enter_context(prediction_file(experiment, predictions))] if predictions else []
+        )
+        result = _drive(experiment, writers)
+        if writers and result.error and not result.rows:
+            raise WorkbenchError(result.error)
+        if result.rows:
+            print_json(result.to_dict()) if as_json else _print_summary(result)
+            if out:
+                _save(result, out)
     failures = [learner.error for learner in result.learners if learner.error]
     for failure in failures:
         print(f"Error: {failure}", file=sys.stderr)
@@ -88,6 +95,18 @@ def run_and_report(experiment: "Experiment", out: Path | None, as_json: bool) ->
         raise WorkbenchError(result.error)
     if failures or result.status == "stopped":
         raise typer.Exit(1 if failures else 130)
+
+
+def _drive(experiment: "Experiment", observers: Any) -> "Result":
+    from workbench.experiments.run import Run
+
+    running = Run(experiment, observers=observers)
+    usual = signal.signal(signal.SIGINT, lambda *_: running.stop())  # Ctrl+C keeps the results
+    try:
+        with progress_bar("Running") as advance:
+            return running.drive(lambda result: advance(result.rows, result.expected_rows))
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 def _print_summary(result: "Result") -> None:
@@ -119,7 +138,9 @@ def _save(result: "Result", folder: Path) -> None:
     from workbench.core.saving import write_text
     from workbench.experiments import tables
     from workbench.experiments.files import save_experiment
+    from workbench.experiments.result_files import SUFFIX, save_result
 
+    save_result(result, folder / f"run{SUFFIX}")
     write_text(folder / "result.json", json.dumps({"format": 1, **result.to_dict()}, indent=1))
     tables.write_csv(folder / "summary.csv", tables.summary_records(result))
     tables.write_csv(folder / "curves.csv", tables.curve_records(result))

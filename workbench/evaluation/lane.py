@@ -24,6 +24,7 @@ class Lane:
         self.scored_to = 0  # the row after the last that was scored
         self.seconds = 0.0
         self.error: str | None = None
+        self.listener: Callable[[Block, Array], object] | None = None  # sees what is recorded
 
     def restart(self) -> None:
         """Go on with a model that has learned nothing."""
@@ -42,6 +43,8 @@ class Lane:
         with clock.uncounted():  # the experiment's detectors are no part of the learner's cost
             for watcher in self.watchers:
                 watcher.add(ids, errors)
+            if self.listener:
+                self.listener(block, outputs)
 
     def attempt(self, work: Callable[["Lane"], object]) -> None:
         """Do timed work on this lane. If it raises, this lane ends and keeps what it has."""

@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -41,43 +41,50 @@ def read_toml(path: str | os.PathLike[str], newest: int) -> dict[str, Any]:
         raise DataError(f"Cannot open {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise DataError(f"Cannot read {path} as TOML in UTF-8: {error}.") from None
-    version = table.setdefault("format", 1)
+    check_format(path, table.setdefault("format", 1), newest)
+    return table
+
+
+def check_format(path: str | os.PathLike[str], version: object, newest: int) -> None:
     if not isinstance(version, int) or not 1 <= version <= newest:
         raise DataError(
             f"{path} has format {version!r}, and this release reads up to format {newest}. "
             "Upgrade Stream Workbench to open it."
         )
-    return table
 
 
-def to_table(experiment: Experiment, folder: Path) -> dict[str, Any]:
-    """The experiment as specs. Data files within `folder` are named relative to it."""
+def to_table(
+    experiment: Component, folder: Path | None, spec: Callable[[Component], str] | None = None
+) -> dict[str, Any]:
+    """An experiment or a grid as specs. Data files within `folder` are named relative to it."""
 
     def relative(file: Path) -> str:
         file = file.absolute()
-        return file.relative_to(folder).as_posix() if file.is_relative_to(folder) else str(file)
+        if folder and file.is_relative_to(folder):
+            return file.relative_to(folder).as_posix()
+        return str(file)
 
-    moved = with_paths(experiment, relative)
-    table = {
-        "format": FORMAT,
-        "stream": spec_of(moved.stream),
-        "learners": [spec_of(learner) for learner in moved.learners],
-        "evaluator": spec_of(moved.evaluator),
-        "detectors": [spec_of(detector) for detector in moved.detectors],
-        "rows": moved.rows,
-        "seed": moved.seed,
-        "tolerance": moved.tolerance,
-    }
-    return {key: value for key, value in table.items() if value is not None}
+    def plain(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return [plain(item) for item in value]
+        return (spec or spec_of)(value) if isinstance(value, Component) else value
+
+    table: dict[str, Any] = {"format": FORMAT}
+    for name, value in with_paths(experiment, relative):
+        if name == "detector":
+            table["detectors"] = plain((value,) if isinstance(value, Component) else value or ())
+        elif value is not None:
+            table[name] = plain(value)
+    return table
 
 
-def from_table(table: dict[str, Any], folder: Path) -> Experiment:
+def from_table(table: dict[str, Any], folder: Path, cls: type[Component] = Experiment) -> Any:
     values = {key: value for key, value in table.items() if key != "format"}
     if "detectors" in values:
         detectors = values.pop("detectors")
         single = isinstance(detectors, list) and len(detectors) == 1
         values["detector"] = detectors[0] if single else detectors or None
-    return with_paths(Experiment(**values), lambda file: str(folder / file))
+    return with_paths(cls(**values), lambda file: str(folder / file))
 
 
 def spec_of(component: Component) -> str:
@@ -99,9 +106,29 @@ def with_paths(value: Any, move: Callable[[Path], str]) -> Any:
         return value
     changes = {}
     for name, old in value.changed().items():
-        parameter = parameters(type(value))[name]
-        if parameter.editor == "file" and old:
+        if parameters(type(value))[name].editor == "file" and old:
             changes[name] = move(Path(old).expanduser())
-        elif parameter.base:
+        elif isinstance(old, Component | tuple):
             changes[name] = with_paths(old, move)
+    changes = {name: new for name, new in changes.items() if new != getattr(value, name)}
     return value.replace(**changes) if changes else value
+
+
+def parts(value: Any) -> Iterator[Component]:
+    """A component and all that are nested in it."""
+    if isinstance(value, Component):
+        yield value
+        value = tuple(part for _, part in value)
+    if isinstance(value, tuple):
+        for item in value:
+            yield from parts(item)
+
+
+def data_files(component: Component) -> list[Path]:
+    """The files that a component or its parts name."""
+    return [
+        Path(getattr(part, name)).expanduser()
+        for part in parts(component)
+        for name, parameter in parameters(type(part)).items()
+        if parameter.editor == "file" and getattr(part, name)
+    ]

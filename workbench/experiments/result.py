@@ -93,3 +93,9 @@ class Result:
             "learners": [learner.to_dict() for learner in self.learners],
             "error": self.error,
         }
+
+    def to_frame(self, table: Literal["summary", "curves", "events"] = "summary") -> Any:
+        """A pandas data frame: a row per learner, per point of a curve, or per event."""
+        from workbench.experiments.tables import result_frame
+
+        return result_frame(self, table)

@@ -1,12 +1,14 @@
-"""Results as CSV tables."""
+"""Results as tables: CSV files and data frames."""
 
 import csv
 import io
+import math
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from workbench.core.errors import WorkbenchError
 from workbench.core.saving import inert, write_text
 from workbench.experiments.result import Result
 
@@ -63,3 +65,23 @@ def write_csv(
         cells = (record.get(key) for key in header)
         writer.writerow(inert(cell) if cell == cell else None for cell in cells)
     write_text(path, text.getvalue())
+
+
+def result_frame(result: Result, table: str) -> Any:
+    tables = {"summary": summary_records, "curves": curve_records, "events": event_records}
+    if table not in tables:
+        raise WorkbenchError(f"There is no table {table!r}. Choose from: {', '.join(tables)}.")
+    return frame(tables[table](result), EVENT_COLUMNS if table == "events" else None)
+
+
+def frame(records: Iterable[Record], columns: Iterable[str] | None = None) -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise WorkbenchError("Data frames need pandas: pip install pandas") from None
+    # Without None, a column of undefined figures is still a column of numbers.
+    known = [
+        {key: math.nan if value is None and key != "error" else value for key, value in r.items()}
+        for r in records
+    ]
+    return pandas.DataFrame(known, columns=columns)

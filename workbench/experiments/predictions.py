@@ -1,0 +1,126 @@
+"""Writes every prediction of a run to a file as it is made, so memory stays flat."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from workbench.core.arrays import Array
+from workbench.core.block import Block
+from workbench.core.errors import WorkbenchError
+from workbench.core.saving import atomic_path, inert
+from workbench.core.schema import Schema
+from workbench.evaluation.evaluator import Bench
+from workbench.experiments.experiment import Experiment
+from workbench.experiments.files import data_files
+from workbench.experiments.result import Result
+from workbench.experiments.run import Run, RunError
+
+_BATCH_CELLS = 1 << 19
+
+
+def export_predictions(experiment: Experiment, path: str | os.PathLike[str]) -> Result:
+    """Run an experiment and write a record per tested row and learner to a .csv or .parquet."""
+    with prediction_file(experiment, path) as writer:
+        result = Run(experiment, observers=[writer]).drive()
+        if result.error:
+            raise RunError(result.error, result)
+    return result
+
+
+@contextmanager
+def prediction_file(
+    experiment: Experiment, path: str | os.PathLike[str]
+) -> Iterator["PredictionWriter"]:
+    """An observer for a run. The file appears, whole, when the block ends well."""
+    target = Path(path)
+    if target.suffix.lower() not in (".csv", ".parquet"):
+        raise WorkbenchError(f"Cannot write predictions to {path}: name a .csv or .parquet file.")
+    if target.resolve() in [file.resolve() for file in data_files(experiment)]:
+        raise WorkbenchError(f"{path} is the experiment's data. Choose another name.")
+    with atomic_path(target) as draft, ExitStack() as stack:
+        writer = PredictionWriter(draft, stack)
+        yield writer
+        writer.finish()
+
+
+class PredictionWriter:
+    def __init__(self, path: Path, stack: ExitStack) -> None:
+        self._path, self._stack = path, stack
+        self._csv = path.suffix.lower() == ".csv"
+        self._schema: Schema | None = None
+        self._learners: list[str] = []
+        self._waiting: list[tuple[int, Array, Array, Array, Array]] = []
+        self._rows = 0
+        self._file: Any = None
+        self._failure: OSError | None = None
+
+    def next_stop(self, bench: Bench) -> None:
+        if self._schema is None:  # asked before the first block
+            self._schema = bench.reader.schema
+            self._learners = [repr(lane.learner) for lane in bench.lanes]
+            for index, lane in enumerate(bench.lanes):
+                lane.listener = partial(self._hear, index)
+
+    def _hear(self, learner: int, block: Block, outputs: Array) -> None:
+        self._waiting.append((learner, block.ids, block.y, block.w, outputs))
+        self._rows += len(block)
+
+    def observe(self, bench: Bench) -> None:
+        if self._rows * (bench.reader.schema.n_outputs + 4) > _BATCH_CELLS:
+            self._flush()
+
+    def finish(self) -> None:
+        if self._failure:  # the run has swallowed it
+            raise self._failure
+        self._flush()
+        if self._file is None:
+            raise WorkbenchError("No row was tested, so there are no predictions to write.")
+
+    def _flush(self) -> None:
+        from pyarrow import csv, parquet
+
+        if not self._waiting or self._schema is None:
+            return
+        table = self._table(self._schema)
+        self._waiting, self._rows = [], 0
+        try:
+            if self._file is None:
+                sink = self._stack.enter_context(self._path.open("wb"))
+                kind = csv.CSVWriter if self._csv else parquet.ParquetWriter
+                self._file = self._stack.enter_context(kind(sink, table.schema))
+            self._file.write_table(table)
+        except OSError as error:
+            self._failure = error
+            raise
+
+    def _table(self, schema: Schema) -> Any:
+        import pyarrow as pa
+
+        def named(codes: Array, names: Sequence[str]) -> Any:
+            texts = [inert(name) for name in names] if self._csv else names
+            return pa.array(texts, pa.string()).take(pa.array(codes, mask=codes < 0))
+
+        lanes, *parts = zip(*self._waiting, strict=True)
+        learner = np.repeat(lanes, [len(ids) for ids in parts[0]])
+        order = np.lexsort((learner, np.concatenate(parts[0])))
+        ids, y, w, outputs = (np.concatenate(part)[order] for part in parts)
+        columns = {"row": ids, "learner": named(learner[order], self._learners), "weight": w}
+        if schema.multi_label:
+            width = schema.n_outputs
+            outputs = outputs.reshape(len(ids), -1)
+            scores = outputs[:, :width]
+            chosen = outputs[:, width:] if outputs.shape[1] > width else scores > 0.5
+            for j, label in enumerate(schema.labels):
+                columns[f"true_{label}"] = pa.array(y[:, j], mask=y[:, j] < 0)
+                columns[f"predicted_{label}"] = chosen[:, j].astype(np.int8)
+                columns[f"p_{label}"] = scores[:, j]
+        else:
+            columns["true"] = named(y, schema.classes)
+            columns["predicted"] = named(outputs.argmax(axis=1), schema.classes)
+            columns |= {f"p_{name}": outputs[:, c] for c, name in enumerate(schema.classes)}
+        return pa.table(columns)
