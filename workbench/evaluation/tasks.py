@@ -2,8 +2,11 @@
 
 from workbench.core.schema import Schema
 from workbench.evaluation.classification import ClassScorer
+from workbench.evaluation.multi_label import LabelScorer
 from workbench.evaluation.scorer import Scorer
 
 
 def scorer_for(schema: Schema) -> type[Scorer]:
+    if schema.multi_label:
+        return LabelScorer
     return ClassScorer
