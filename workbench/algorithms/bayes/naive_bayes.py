@@ -1,101 +1,69 @@
 """Naive Bayes, with a Gaussian per class for each numeric feature."""
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 
-from workbench.core.arrays import Floats, Ints
+from workbench.algorithms.bayes import likelihood, statistics
+from workbench.algorithms.bayes.statistics import FeatureStatistics, Layout
+from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
+from workbench.core.arrays import Floats
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
 from workbench.core.learner import Learner, Model, OnePassModel
 from workbench.core.schema import Schema
+from workbench.core.views import DensityView
 
 
 class NaiveBayes(Learner):
     """Treats the features as independent given the class. Fast, and quick to learn.
 
     Numeric features get a Gaussian per class, nominal ones counts with Laplace's correction.
-    Missing values are skipped.
+    Missing values are skipped. See John and Langley, "Estimating continuous distributions in
+    Bayesian classifiers" (1995).
+
+    >>> schema = Schema.numeric(1)
+    >>> model = NaiveBayes().build(schema)
+    >>> model.learn(Block.of(schema, [[1.0], [9.0], [2.0], [8.0]], [0, 1, 0, 1]))
+    >>> model.predict(Block.of(schema, [[3.0], [7.0]])).argmax(axis=1).tolist()
+    [0, 1]
     """
 
+    def objection(self, schema: Schema) -> str | None:
+        return super().objection(schema) or statistics.layout(schema).objection("NaiveBayes")
+
     def _build(self, schema: Schema, seed: int) -> Model:
-        return _NaiveBayesModel(schema)
-
-
-class BayesState(NamedTuple):
-    cardinalities: Ints
-    offsets: Ints  # where each nominal feature's values start in `counts`
-    prior: Floats
-    weight: Floats  # classes by features, like the next two
-    mean: Floats
-    squares: Floats
-    counts: Floats
+        return _NaiveBayesModel(schema, statistics.layout(schema))
 
 
 class _NaiveBayesModel(OnePassModel):
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: Schema, layout: Layout) -> None:
         super().__init__(schema)
-        sizes, classes = schema.cardinalities, schema.n_outputs
-        weight, mean, squares = np.zeros((3, classes, len(sizes)))
-        counts = np.zeros((classes, sizes.sum()))
-        offsets = np.cumsum(sizes) - sizes
-        self.state = BayesState(sizes, offsets, np.zeros(classes), weight, mean, squares, counts)
+        self.statistics = layout.allocate(1)
+        self.prior = np.zeros(schema.n_outputs)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
-        _run(self.state, block.test_inputs, block.X, block.y, block.w, out, train)
+        _run(self.statistics, self.prior, row_visits(block, out, train))
 
-
-@kernel(inline=True)
-def _log_joint(s: BayesState, x: Floats, c: int) -> float:
-    total = math.log(s.prior[c])
-    for j in range(len(x)):
-        if math.isnan(x[j]):
-            continue
-        if s.cardinalities[j]:
-            count = s.counts[c, s.offsets[j] + int(x[j])]
-            total += math.log((count + 1) / (s.weight[c, j] + s.cardinalities[j]))
-        else:
-            variance = s.squares[c, j] / max(s.weight[c, j] - 1, 1.0) + 1e-9
-            total -= 0.5 * (math.log(variance) + (x[j] - s.mean[c, j]) ** 2 / variance)
-    return total
-
-
-@kernel(inline=True)
-def _predict(s: BayesState, x: Floats, out: Floats) -> None:
-    best = -math.inf
-    for c in range(len(out)):
-        out[c] = _log_joint(s, x, c)
-        best = max(best, out[c])
-    total = 0.0
-    for c in range(len(out)):
-        out[c] = math.exp(out[c] - best) if best > -math.inf else 1.0
-        total += out[c]
-    for c in range(len(out)):
-        out[c] /= total
-
-
-@kernel(inline=True)
-def _learn(s: BayesState, x: Floats, c: int, w: float) -> None:
-    s.prior[c] += w
-    for j in range(len(x)):
-        if math.isnan(x[j]):
-            continue
-        s.weight[c, j] += w
-        if s.cardinalities[j]:
-            s.counts[c, s.offsets[j] + int(x[j])] += w
-        else:
-            step = x[j] - s.mean[c, j]
-            s.mean[c, j] += step * (w / s.weight[c, j])
-            s.squares[c, j] += w * step * (x[j] - s.mean[c, j])
+    def describe(self) -> list[DensityView]:
+        return [statistics.densities("Class densities", self.statistics, 0, self.prior)]
 
 
 @kernel
-def _run(
-    s: BayesState, X_test: Floats, X: Floats, y: Ints, w: Floats, out: Floats, train: bool
-) -> None:
-    for i in range(len(y)):
-        if len(out):
-            _predict(s, X_test[i], out[i])
-        if train and y[i] >= 0 and w[i] > 0:
-            _learn(s, X[i], y[i], w[i])
+def _run(s: FeatureStatistics, prior: Floats, rows: RowVisits) -> None:
+    for turn in range(count_visits(rows)):
+        i, x, predicts, learns = visit(rows, turn)
+        if not (predicts or learns):
+            continue
+        fresh = s.records[0].rows == 0
+        if fresh and learns:
+            statistics.start(s, 0)
+        missing = statistics.read(s, 0, x)
+        if predicts:
+            out = rows.out[i]
+            if fresh:
+                likelihood.normalise(prior, out)
+            else:
+                likelihood.probabilities(out, likelihood.score(s, 0, missing, out), out)
+        if learns:
+            prior[rows.y[i]] += rows.w[i]
+            statistics.observe(s, 0, rows.y[i], rows.w[i])
+            likelihood.prepare(s, 0, prior, rows.y[i])
