@@ -13,6 +13,8 @@ from workbench.core.schema import Schema
 from workbench.core.seeds import generator
 from workbench.core.stream import MAX_DRIFTS, Drift, Reader
 
+MAX_ROWS = 10**12
+
 
 def concept_name(index: int) -> str:
     """A to Z, then A2 to Z2, and so on."""

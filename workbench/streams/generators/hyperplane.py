@@ -1,6 +1,5 @@
 """The hyperplane generator of Hulten, Spencer and Domingos (2001)."""
 
-from functools import partial
 from typing import Self
 
 import numpy as np
@@ -10,13 +9,18 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.component import param
 from workbench.core.errors import ParameterError
 from workbench.core.schema import Schema
-from workbench.core.seeds import generator
-from workbench.core.stream import Reader
-from workbench.streams.generators.base import ConceptReader, Generator, add_label_noise
-from workbench.streams.timeline import Timeline, TimelineReader
+from workbench.core.seeds import generator, row_generator
+from workbench.core.stream import Drift, Reader
+from workbench.streams.generators.base import (
+    RuleReader,
+    Switching,
+    concepts_param,
+    noise_param,
+    variant_param,
+)
 
 
-class Hyperplane(Generator):
+class Hyperplane(Switching):
     """Points on either side of a plane that rotates, or gives way to others and comes back.
 
     Inputs x and weights a are uniform on [0, 1]; a row is positive when a·x is at least half the
@@ -26,22 +30,18 @@ class Hyperplane(Generator):
     [Drift(start=500, end=500, concept='B'), Drift(start=1000, end=1000, concept='C')]
     """
 
+    concepts: int = concepts_param(3)
     features: int = param(10, "The number of features.", ge=2, le=10_000)
-    noise: float = param(0.05, "The share of rows with the wrong class.", ge=0, le=1)
-    concepts: int = param(3, "How many planes take turns; 1 for no change.", ge=1, le=1_000)
-    period: int = param(25_000, "Rows until the next plane.", ge=1, le=10**12)
-    width: int = param(0, "Rows that a change takes; 0 is abrupt.", ge=0, le=10**12)
+    noise: float = noise_param(0.05)
+    variant: int = variant_param("other planes")
     rotation: float = param(0.0, "How far a rotating weight moves per row.", ge=0, le=1, rare=True)
     rotating: int = param(2, "How many weights rotate.", ge=0, le=10_000, rare=True)
     reversal: float = param(
         0.1, "The chance per row that a weight turns back.", ge=0, le=1, rare=True
     )
-    variant: int = param(0, "Another number draws other planes.", ge=0, le=10**6, rare=True)
 
     @model_validator(mode="after")
     def _fits(self) -> Self:
-        if self.width > self.period:
-            raise ParameterError(f"width must be at most the period, {self.period:,}.", "width")
         if self.rotating > self.features:
             raise ParameterError(f"rotating must be at most {self.features}.", "rotating")
         return self
@@ -49,31 +49,24 @@ class Hyperplane(Generator):
     def open_concept(self, seed: int, index: int) -> Reader:
         return _Plane(self, seed, self.variant + index)
 
-    def open(self, seed: int = 1) -> Reader:
-        if self.concepts == 1:
-            return self.open_concept(seed, 0)
-        timeline = Timeline.cycle(self.concepts, self.period, self.width)
-        schema = Schema.numeric(self.features)
-        return TimelineReader(schema, timeline, partial(self.open_concept, seed), seed)
 
-
-class _Plane(ConceptReader):
+class _Plane(RuleReader):
     def __init__(self, spec: Hyperplane, seed: int, index: int) -> None:
-        super().__init__(Schema.numeric(spec.features))
+        super().__init__(Schema.numeric(spec.features), seed, index, spec.noise)
         self.spec = spec
         self.weights = generator(seed, "plane", index).random(spec.features)
-        self.inputs = generator(seed, "inputs", index)
-        self.noise = generator(seed, "noise", index)
-        self.turns = generator(seed, "turns", index)
+        self.turns = row_generator(seed, "turns", index)
         moving = spec.rotating if spec.rotation else 0
         # Whole steps, so that rounding cannot depend on where a block ends.
         self.steps = np.zeros(moving, np.int64)
         self.directions = np.ones(moving, np.int64)
 
     def draw(self, rows: int) -> tuple[Floats, Ints]:
-        X = self.inputs.random((rows, self.spec.features))
-        y = self._side(X, self._walk(rows))
-        return X, add_label_noise(y, 2, self.spec.noise, self.noise)
+        X = self.inputs(rows)
+        return X, self.spoil(self._side(X, self._walk(rows)))
+
+    def drifts(self, rows: int) -> list[Drift] | None:
+        return None if len(self.steps) else []  # a change that never rests has no start
 
     def truth(self, X: Floats) -> Ints:
         return self._side(X, self.steps)
