@@ -6,6 +6,7 @@ A view is a copy that is cheap to make: it is taken a few hundred times in a run
 from dataclasses import dataclass
 
 from workbench.core.arrays import Floats, Ints
+from workbench.core.schema import Schema
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class TreeView:
     feature: Ints  # what the node tests; -1 for a leaf
     threshold: Floats  # NaN for a nominal test
     counts: Floats  # nodes by classes (or labels): the weight seen
+    schema: Schema | None = None  # what the indices mean, where that is not the stream's schema
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class DensityView:
     mean: Floats  # classes by features; NaN for nominal features
     deviation: Floats
     frequencies: dict[int, Floats]  # for each nominal feature: classes by values
+    schema: Schema | None = None  # what the indices mean, where that is not the stream's schema
 
 
 @dataclass(frozen=True)
