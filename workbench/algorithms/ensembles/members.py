@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from typing import ClassVar
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,6 +25,24 @@ class Wrapper(Learner):
 
     def objection(self, schema: Schema) -> str | None:
         return super().objection(schema) or self.base.objection(schema)
+
+
+def needs_tree(ensemble: Wrapper, parameter: str, otherwise: str) -> str | None:
+    """The objection of an ensemble that sets a tree's parameter to a base without it."""
+    if parameter in type(ensemble.base).model_fields:
+        return None
+    return (
+        f"{type(ensemble).__name__} needs a base with {parameter}, such as HoeffdingTree. "
+        f"For {type(ensemble.base).__name__}, use {otherwise}."
+    )
+
+
+def with_schema(model: Model) -> list[Any]:
+    """The views of a model whose features are not the stream's, marked as such."""
+    return [
+        replace(view, schema=model.schema) if getattr(view, "schema", False) is None else view
+        for view in model.describe()
+    ]
 
 
 class Member:
