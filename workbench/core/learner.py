@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Iterator
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from workbench.core.schema import Schema
 MAX_DENSE_FEATURES = 20_000  # wider sparse streams need a learner that keeps them sparse
 MAX_EVENTS = 10_000  # the latest so many are kept
 _DENSE_CELLS = 1 << 18
+_FIT_ROWS = 512
 
 
 class Event(NamedTuple):
@@ -47,6 +49,23 @@ class Model(ABC):
 
     def learn(self, block: Block) -> None:
         self.test_then_train(block)
+
+    def fit(self, block: Block) -> Iterator[float]:
+        """Learn a whole training set in short steps, yielding the share done after each.
+
+        Evaluators of finite data call it once, on a fresh model. A model that does better when it
+        sees all rows together overrides it.
+        """
+        start = 0
+        while start < len(block):
+            end = min(start + _FIT_ROWS, len(block))
+            while (
+                self.schema.uncertain and end < len(block) and block.ids[end] == block.ids[end - 1]
+            ):
+                end += 1
+            self.learn(block[start:end])
+            start = end
+            yield end / len(block)
 
     def take_events(self) -> list[Event]:
         """The events since the last call, in order."""

@@ -102,6 +102,10 @@ class Transform(ABC):
     def apply(self, block: Block, learn: bool = True) -> Block:
         """Filter rows, each using only what came before it. Without `learn`, no state changes."""
 
+    def fit(self, block: Block) -> Block:
+        """Filter a whole training set, which a fresh transform may see all at once."""
+        return self.apply(block)
+
 
 class Filter(Component):
     """A description of a change to the rows of a stream."""

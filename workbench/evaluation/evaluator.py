@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from workbench.core.block import Block
 from workbench.core.component import Component
-from workbench.core.stream import Reader
+from workbench.core.stream import Reader, Stream
 from workbench.core.threads import parallel_map
 from workbench.evaluation.lane import Lane
 from workbench.evaluation.scorer import Horizon
@@ -65,6 +65,10 @@ class Evaluator(Component):
 
     kind: ClassVar[str] = "evaluator"
     ordered: ClassVar[bool] = True  # it scores rows in the stream's order, so drift has a meaning
+
+    def open(self, stream: Stream, seed: int) -> Reader:
+        """The reader that the bench will hold."""
+        return stream.open(seed)
 
     @abstractmethod
     def horizon(self) -> Horizon: ...

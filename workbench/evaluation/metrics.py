@@ -40,6 +40,10 @@ METRICS = {
     "coverage": Metric("Coverage", "number", False),
     "ranking_loss": Metric("Ranking loss", higher_is_better=False),
     "average_precision": Metric("Average precision"),
+    "reduction_rate": Metric("Reduction rate"),
+    "prototypes": Metric("Prototypes", "number", False),
+    "reducing_distances": Metric("Distances in reducing", "number", False),
+    "classifying_distances": Metric("Distances in classifying", "number", False),
     "seconds": Metric("CPU time", "seconds", False),
     "model_bytes": Metric("Model size", "bytes", False),
 }

@@ -105,7 +105,8 @@ class Run:
         """
         progress = None
         try:
-            with self.experiment.stream.open(self.experiment.seed) as reader:
+            experiment = self.experiment
+            with experiment.evaluator.open(experiment.stream, experiment.seed) as reader:
                 progress = Progress(self.experiment, reader, self._traced)
                 self._loop(progress, report)
                 errors = [lane.error for lane in progress.bench.lanes]
