@@ -45,11 +45,19 @@ class Bench:
     def each(self, work: Callable[..., object], *args: object) -> None:
         """Call `work(lane, *args)` for every lane that has not failed, timed, across the cores."""
         lanes = [lane for lane in self.lanes if lane.error is None]
+        self.each_of(lanes, work, *args, threads=self.block_rows >= _WORTH_THREADS)
 
+    def each_of(
+        self,
+        lanes: Sequence[Lane],
+        work: Callable[..., object],
+        *args: object,
+        threads: bool = True,
+    ) -> None:
         def attempt(lane: Lane) -> None:
             lane.attempt(lambda lane: work(lane, *args))
 
-        if self.block_rows >= _WORTH_THREADS:
+        if threads:
             parallel_map(attempt, lanes)
         else:
             for lane in lanes:

@@ -1,0 +1,1 @@
+"""Making a training set smaller: fewer rows, or fewer features."""
