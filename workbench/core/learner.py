@@ -35,6 +35,9 @@ class Model(ABC):
     no trace, not even in counters or random draws: evaluators rely on that to hold labels back.
     """
 
+    # No row of an uncertain tuple affects the outputs for its other rows, so scoring is cheaper.
+    learns_whole_tuples: ClassVar[bool] = False
+
     def __init__(self, schema: Schema) -> None:
         self.schema = schema
         self.events: deque[Event] = deque(maxlen=MAX_EVENTS)

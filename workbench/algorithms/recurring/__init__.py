@@ -1,0 +1,1 @@
+"""Learners that keep the models of past concepts, and know them again."""
