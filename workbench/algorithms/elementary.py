@@ -11,6 +11,7 @@ from workbench.core.kernel import kernel
 LN2 = math.log(2)
 _FRACTION = (1 << 52) - 1
 _ONE = 1023 << 52
+_ROUNDER = 1.5 * 2.0**52
 _ROOT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 
 
@@ -52,3 +53,24 @@ def normal_cdf(z: float) -> float:
     p *= p
     tail = 0.5 / (p * p)
     return 1 - tail if z > 0 else tail
+
+
+@kernel(inline=True)
+def exp(x: float) -> float:
+    """The exponential, within a factor of 1 + 1e-11. It is finite and above 0 whatever x is."""
+    x = x if x > -700.0 else -700.0
+    x = x if x < 700.0 else 700.0
+    # Adding a large number rounds to a whole power of 2, which lands in the lowest bits.
+    shifted = x * (1 / LN2) + _ROUNDER
+    r = x - (shifted - _ROUNDER) * LN2
+    bits: Any = np.float64(shifted).view(np.int64)
+    power: Any = np.int64((bits << 52) + _ONE).view(np.float64)
+    return power * _exp_near_zero(r)
+
+
+@kernel(inline=True, reorder=True)
+def _exp_near_zero(r: float) -> float:
+    u = r * r
+    low = (1 + r) + u * (1 / 2 + r * (1 / 6))
+    middle = (1 / 24 + r * (1 / 120)) + u * (1 / 720 + r * (1 / 5040))
+    return low + (u * u) * (middle + (u * u) * (1 / 40320 + r * (1 / 362880)))
