@@ -1,0 +1,205 @@
+"""Weighted ensembles of extreme learning machines, without and with a concept buffer."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from workbench.algorithms.elm.chunks import ChunkModel, Partitioned
+from workbench.algorithms.elm.network import HiddenLayer, Network, solve
+from workbench.algorithms.elm.partitions import Partitions
+from workbench.algorithms.ensembles.members import favourite
+from workbench.algorithms.recurring.buffer import SIGNIFICANT, ConceptBuffer, Record, change_point
+from workbench.core.arrays import Floats, Ints
+from workbench.core.block import Block
+from workbench.core.component import param
+from workbench.core.kernel import kernel
+from workbench.core.learner import Model
+from workbench.core.schema import Schema
+from workbench.core.seeds import derive
+from workbench.core.views import TableView
+
+LEAST_WEIGHT = 1e-9
+WEIGHING_ROWS = 1_000  # of its own chunk, on which a new member gets its first weight
+STEADY_CHUNKS = 5  # from which a concept's usual error is taken; later ones might hide a slow drift
+
+
+class WEDELM(Partitioned):
+    """WE-DELM: trains an extreme learning machine on each chunk, for a weighted vote.
+
+    A member's weight is how far its squared error on the latest chunk lies below that of guessing.
+    Members that do no better than guessing go, as does the weakest of a full ensemble (Han, Zhang
+    and Wang).
+
+    >>> from workbench import Experiment
+    >>> result = Experiment(stream="Uncertain(Hyperplane)", learners=[WEDELM()], rows=9500).run()
+    >>> result.learners[0].metrics["members_trained"]
+    9
+    """
+
+    size: int = param(5, "The most members that vote.", ge=1, le=1_000)
+    chunk_size: int = param(1_000, "Rows or tuples that train a member.", ge=10, le=1_000_000)
+
+    @classmethod
+    def title(cls) -> str:
+        return cls.__name__.replace("DELM", "-DELM")
+
+    def _build(self, schema: Schema, seed: int) -> Model:
+        return _Weighted(schema, self, seed)
+
+
+class CBWEDELM(WEDELM):
+    """CBWE-DELM: WE-DELM with a buffer of past concepts, which it restores instead of training.
+
+    Once the ensemble is full, nothing is trained while the concept holds. When the error rises or
+    no member beats guessing, the members are stored, and those of a matching concept take over
+    (Liu et al.).
+
+    >>> from workbench import Experiment
+    >>> stream = "Uncertain(Hyperplane(concepts=2, period=10_000))"
+    >>> result = Experiment(stream=stream, learners=[CBWEDELM()], rows=40_000).run()
+    >>> [result.learners[0].metrics[key] for key in ("members_trained", "concepts_restored")]
+    [10, 2]
+    """
+
+    capacity: int = param(
+        16, "Concepts to store; the least recently used makes way.", ge=1, le=1_000
+    )
+
+    def _build(self, schema: Schema, seed: int) -> Model:
+        return _Buffered(schema, self, seed)
+
+
+@dataclass
+class _Team:
+    members: list[Network] = field(default_factory=list)
+    weights: Floats = field(default_factory=lambda: np.empty(0))
+
+    def test(self, rows: Block, classes: int) -> tuple[Floats, Floats]:
+        """The vote on each row; and notes: the vote's error, then each member's squared error."""
+        votes = np.empty((len(self.members), len(rows), classes))
+        for k, member in enumerate(self.members):
+            votes[k] = member.predict(rows.test_inputs)
+        out, notes = np.empty((len(rows), classes)), np.empty((len(rows), 1 + len(votes)))
+        _vote(votes, self.weights / self.weights.sum(), rows.y, out, notes)
+        return out, notes
+
+    def reweigh(self, weights: Floats) -> None:
+        """Take new weights, and drop the members that have none."""
+        self.members = [self.members[k] for k in np.flatnonzero(weights > 0)]
+        self.weights = weights[weights > 0]
+
+    def add(self, member: Network, weight: float, size: int) -> None:
+        if len(self.members) == size:
+            self.reweigh(self.weights * (np.arange(size) != self.weights.argmin()))
+        self.members.append(member)
+        self.weights = np.append(self.weights, max(weight, LEAST_WEIGHT))
+
+
+def _merits(rows: Block, notes: Floats) -> Floats:
+    """MSE_r - MSE_j for each member j."""
+    weights = rows.w / rows.w.sum()
+    shares = np.bincount(rows.y, weights)
+    return np.sum(shares * (1 - shares) ** 2) - np.einsum("i,ij->j", weights, notes[:, 1:])
+
+
+class _Weighted(ChunkModel):
+    def __init__(self, schema: Schema, spec: WEDELM, seed: int) -> None:
+        super().__init__(schema, spec.chunk_size)
+        self.spec, self.seed = spec, seed
+        self.partitions = Partitions(spec.partitions, spec.scheduler)
+        self.team = _Team()
+        self.trained = 0
+
+    def _test(self, rows: Block) -> tuple[Floats, Floats]:
+        return self.team.test(rows, self.schema.n_outputs)
+
+    def _learn(self, chunk: Block, notes: Floats) -> int:
+        self.team.reweigh(_merits(chunk, notes))
+        self._recruit(chunk)
+        return self.spec.chunk_size
+
+    def _recruit(self, rows: Block) -> None:
+        spec, classes = self.spec, self.schema.n_outputs
+        seed = derive(self.seed, "member", self.trained)
+        layer = HiddenLayer.draw(self.schema, spec.hidden, rows.X, seed)
+        member = Network(layer, solve(self.partitions.sums(layer, classes, rows), spec.c))
+        rows = rows[-WEIGHING_ROWS:]
+        notes = _Team([member], np.ones(1)).test(rows, classes)[1]
+        self.team.add(member, _merits(rows, notes)[0], spec.size)
+        self.trained += 1
+
+    def counters(self) -> dict[str, float]:
+        return {"members_trained": self.trained}
+
+    def describe(self) -> list[Any]:
+        names = tuple(f"Member {k + 1}" for k in range(len(self.team.members)))
+        return [TableView("Members", names, ("Weight",), self.team.weights[:, None].copy())]
+
+
+class _Buffered(_Weighted):
+    def __init__(self, schema: Schema, spec: CBWEDELM, seed: int) -> None:
+        super().__init__(schema, spec, seed)
+        self.buffer: ConceptBuffer[_Team] = ConceptBuffer(schema, spec.capacity)
+        self.last_errors: Floats = np.empty(0)  # of the last chunk in which the concept held
+        self.useful = False  # some member has beaten guessing on rows that it did not learn
+
+    def _learn(self, chunk: Block, notes: Floats) -> int:
+        if not self.buffer.concepts:
+            self._begin(chunk)
+            return self.spec.chunk_size
+        errors, merits = notes[:, 0], _merits(chunk, notes)
+        concept, record = self.buffer.active, Record.of(self.schema, chunk, errors)
+        worse = concept.usual is not None and record.excess(concept.usual) > SIGNIFICANT
+        if worse or (self.useful and merits.max() <= 0 and record.table.max() < 1):
+            before = len(self.last_errors)
+            change = change_point(np.concatenate([self.last_errors, errors]), before) - before
+            if change < 0.75 * len(chunk):  # else too few rows tell: the next chunk will
+                self._switch(chunk[change:])
+            return self.spec.chunk_size
+
+        self.team.reweigh(merits)
+        self.useful |= bool(self.team.members)
+        self.last_errors = errors
+        if len(self.team.members) < self.spec.size:
+            concept.usual = record  # that of a smaller team is out of date
+            self._recruit(chunk)
+        elif not concept.usual or concept.usual.rows < STEADY_CHUNKS * self.spec.chunk_size:
+            concept.usual = record.pooled(concept.usual)
+        return self.spec.chunk_size
+
+    def _switch(self, rows: Block) -> None:
+        classes = self.schema.n_outputs
+        match = self.buffer.match(rows, lambda team: team.test(rows, classes)[1][:, 0])
+        if match is None:
+            self._begin(rows)
+            return
+        concept, self.last_errors = match
+        if concept is self.buffer.active:  # a false alarm, or members that fail without more errors
+            self.useful = False
+        self.events += self.buffer.restore(concept, int(rows.ids[-1]))
+        self.team = concept.model
+
+    def _begin(self, rows: Block) -> None:
+        self.team, self.useful, self.last_errors = _Team(), False, np.empty(0)
+        self.events += self.buffer.begin(self.team, int(rows.ids[-1]))
+        self._recruit(rows)
+
+    def counters(self) -> dict[str, float]:
+        return super().counters() | self.buffer.counters()
+
+    def describe(self) -> list[Any]:
+        return [self.buffer.view(), *super().describe()]
+
+
+@kernel
+def _vote(votes: Floats, weights: Floats, y: Ints, out: Floats, notes: Floats) -> None:
+    for i in range(len(y)):
+        for c in range(out.shape[1]):
+            total = 0.0
+            for k in range(len(votes)):
+                total += weights[k] * votes[k, i, c]
+            out[i, c] = total if len(votes) else 1 / out.shape[1]
+        notes[i, 0] = favourite(out[i]) != y[i]
+        for k in range(len(votes)):
+            notes[i, 1 + k] = (1 - votes[k, i, y[i]]) ** 2
