@@ -36,7 +36,7 @@ def log_product(factors: Floats, count: int) -> float:
         for k in range(min(count - start, 1000)):
             bits: Any = np.float64(factors[np.uint64(start + k)]).view(np.int64)
             exponents += (bits >> 52) - 1023
-            product *= np.int64(bits & _FRACTION | _ONE).view(np.float64)  # type: ignore[assignment]
+            product *= np.int64(bits & _FRACTION | _ONE).view(np.float64)
         total += log(product) + exponents * LN2
         start += 1000
     return total

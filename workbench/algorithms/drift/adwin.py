@@ -19,9 +19,11 @@ MIN_SIDE = 5  # values needed on each side of a cut
 LEVELS = 26  # the oldest values leave a window of more than about 300 million
 
 # The head of a window. Each level follows it: a bucket count, then buckets from old to new.
+# Buckets merge only before a check, so the low levels have room for all that arrive in between.
 WIDTH, TOTAL, SQUARES, SINCE_CHECK, TOP, HEAD = range(6)
-LEVEL_SIZE = 1 + 2 * (BUCKETS + 1)
-WINDOW_SIZE = HEAD + LEVELS * LEVEL_SIZE
+_ROOM = [1 + 2 * (BUCKETS + max(CHECK_EVERY >> level, 1)) for level in range(LEVELS)]
+STARTS = np.cumsum([HEAD, *_ROOM]).astype(np.uint32)
+WINDOW_SIZE = int(STARTS[-1])
 
 FELL, STEADY, ROSE = -1, 0, 1
 
@@ -61,39 +63,41 @@ def mean(window: Floats) -> float:
 @kernel(inline=True)
 def clear(window: Floats) -> None:
     for level in range(int(window[TOP]) + 1):
-        window[HEAD + level * LEVEL_SIZE] = 0.0
+        window[STARTS[level]] = 0.0
     for field in range(HEAD):
         window[field] = 0.0
 
 
 @kernel(inline=True)
-def _insert(window: Floats, value: float) -> None:
-    total, squares = value, value * value
-    window[WIDTH] += 1
-    window[TOTAL] += total
-    window[SQUARES] += squares
+def _merge(window: Floats) -> None:
+    """Merge the oldest buckets of each level in pairs, until no level has too many."""
     for level in range(LEVELS):
-        at = HEAD + level * LEVEL_SIZE
-        count = int(window[at])
-        window[at + 1 + 2 * count], window[at + 2 + 2 * count] = total, squares
-        if count < BUCKETS:
-            window[at] = count + 1
-            if count == 0:
-                window[TOP] = max(window[TOP], level)
+        here = window[STARTS[level] :]
+        count = int(here[0])
+        if count <= BUCKETS:
             return
-        total, squares = window[at + 1] + window[at + 3], window[at + 2] + window[at + 4]
-        for k in range(1, 2 * BUCKETS - 1):
-            window[at + k] = window[at + k + 4]
-        window[at] = BUCKETS - 1
-    window[WIDTH] -= 2.0**LEVELS
-    window[TOTAL] -= total
-    window[SQUARES] -= squares
+        merges = (count - BUCKETS + 1) >> 1
+        if level + 1 < LEVELS:
+            above = window[STARTS[level + 1] :]
+            free = 1 + 2 * int(above[0])
+            for k in range(merges):
+                above[np.uint64(free + 2 * k)] = here[4 * k + 1] + here[4 * k + 3]
+                above[np.uint64(free + 2 * k + 1)] = here[4 * k + 2] + here[4 * k + 4]
+            above[0] += merges
+            window[TOP] = max(window[TOP], level + 1)
+        else:
+            window[WIDTH] -= 2.0**LEVELS
+            window[TOTAL] -= here[1] + here[3]
+            window[SQUARES] -= here[2] + here[4]
+        for k in range(1, 2 * (count - 2 * merges) + 1):
+            here[k] = here[np.uint64(k + 4 * merges)]
+        here[0] = count - 2 * merges
 
 
 @kernel(inline=True)
 def _drop_oldest(window: Floats) -> None:
     level = int(window[TOP])
-    at = HEAD + level * LEVEL_SIZE
+    at = STARTS[level]
     window[WIDTH] -= 1 << level
     window[TOTAL] -= window[at + 1]
     window[SQUARES] -= window[at + 2]
@@ -112,7 +116,7 @@ def _find_cut(window: Floats, delta: float) -> int:
     confidence = math.log(2 * math.log(width) / delta)
     old, old_total = 0.0, 0.0
     for level in range(int(window[TOP]), -1, -1):
-        at = HEAD + level * LEVEL_SIZE
+        at = STARTS[level]
         for bucket in range(int(window[at])):
             old += 1 << level
             old_total += window[at + 1 + 2 * bucket]
@@ -132,6 +136,7 @@ def _find_cut(window: Floats, delta: float) -> int:
 
 @kernel
 def _shrink(window: Floats, delta: float) -> int:
+    _merge(window)
     first = STEADY
     while window[WIDTH] > 2 * MIN_SIDE:
         change = _find_cut(window, delta)
@@ -145,7 +150,12 @@ def _shrink(window: Floats, delta: float) -> int:
 @kernel(inline=True)
 def update(window: Floats, value: float, delta: float) -> int:
     """Add a value, drop what no longer fits the newest, and say ROSE, FELL or STEADY."""
-    _insert(window, value)
+    at = np.uint64(HEAD + 1 + 2 * int(window[HEAD]))
+    window[at], window[at + np.uint64(1)] = value, value * value
+    window[HEAD] += 1
+    window[WIDTH] += 1
+    window[TOTAL] += value
+    window[SQUARES] += value * value
     window[SINCE_CHECK] += 1
     if window[SINCE_CHECK] < CHECK_EVERY:
         return STEADY

@@ -70,7 +70,6 @@ class TreeModel(OnePassModel):
     def _resume(self, rows: RowVisits, turn: int) -> int:
         """Run from this visit on. Returns the visit after which it paused, or FINISHED."""
 
-    @abstractmethod
     def _on_event(self, event: int, row: int) -> None:
         """Act on what the kernel left in the head's `event`."""
 

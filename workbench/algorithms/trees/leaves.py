@@ -25,7 +25,7 @@ class GrowthRules(NamedTuple):
     certainty: float  # ln(1 / split_confidence)
     tie_threshold: float
     work: Floats  # for `rate_splits`
-    scores: Floats  # by class
+    scores: Floats  # by class: scratch space, and where a leaf can leave its vote
 
 
 @kernel(inline=True)
@@ -85,13 +85,40 @@ def visit_leaf(
 
 
 @kernel(inline=True)
+def observe_split(
+    t: TreeNodes, s: FeatureStatistics, at: int, x: Floats, unread: bool, y: int, w: float
+) -> bool:
+    """Count a row at a split node that keeps its record. Says whether the row is still `unread`.
+
+    Records that follow every feature have the same slots, so one reading serves them all.
+    """
+    node = t.nodes[np.uint64(at)]
+    t.counts[np.uint64(at), np.uint64(y)] += w
+    open_record(t, s, at)
+    if node.record < 0:
+        return unread
+    r: int = np.uint32(node.record)  # type: ignore[assignment]
+    if unread:
+        statistics.read(s, r, x)
+    node.unchecked += w
+    statistics.observe(s, r, np.uint64(y), w)  # type: ignore[arg-type]
+    return False
+
+
+@kernel(inline=True)
+def add_vote(out: Floats, vote: Floats, weight: float) -> None:
+    for c in range(len(out)):
+        out[c] += weight * vote[c]
+
+
+@kernel(inline=True)
 def is_due(t: TreeNodes, at: int, period: float) -> bool:
     """Whether a node should look for a split now. If so, its next period starts."""
     node = t.nodes[np.uint64(at)]
     if node.unchecked < period or node.record < 0:
         return False
     node.unchecked = 0.0
-    return nodes.has_room(t)
+    return True
 
 
 @kernel(inline=True)
@@ -106,7 +133,7 @@ def hoeffding_bound(counts: Floats, certainty: float) -> float:
 
 @kernel(inline=True)
 def split(t: TreeNodes, s: FeatureStatistics, work: Floats, at: int, r: int, slot: int) -> None:
-    """Split a node on a rated slot of record r. Children start with their estimated classes."""
+    """Split a leaf on a rated slot of record r. Children start with their estimated classes."""
     feature, threshold = s.columns[r, slot], work[THRESHOLD, slot]
     branches = s.sizes[feature] or 2
     first = nodes.branch_out(t, at, feature, threshold, branches)
@@ -129,7 +156,7 @@ def split(t: TreeNodes, s: FeatureStatistics, work: Floats, at: int, r: int, slo
 def try_split(t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, leaf: int) -> bool:
     """Split a leaf if one feature is surely the best, or if the best are too close to matter."""
     bound, r = hoeffding_bound(t.counts[leaf], rules.certainty), np.int64(t.nodes[leaf].record)
-    if bound == math.inf:
+    if bound == math.inf or not nodes.has_room(t):
         return False
     slot, best, second = rate_splits(s, r, rules.work)  # type: ignore[arg-type]
     if best == 0 or (best - second <= bound and bound >= rules.tie_threshold):

@@ -40,7 +40,7 @@ HEAD = np.dtype(
         for name in (
             "root",
             "used",  # nodes, those cut off included
-            "dropped",  # nodes that were cut off
+            "dropped",  # at most so many nodes were cut off
             "spare",  # records
             "widest",  # the most branches that a split can have
             "node_limit",
@@ -80,9 +80,9 @@ def route(t: TreeNodes, at: int, x: Floats) -> int:
 
 @kernel(inline=True)
 def has_room(t: TreeNodes) -> bool:
-    """Whether any split would fit. If not, asks for a pause where one would help."""
+    """Whether any split would fit, and one node more. If not, asks for a pause where one would help."""
     head = t.head[0]
-    if head.used + head.widest <= len(t.nodes):
+    if head.used + head.widest < len(t.nodes):
         return True
     if len(t.nodes) < head.node_limit or 16 * head.dropped > len(t.nodes):
         head.pause = True
@@ -109,11 +109,25 @@ def count_splits(t: TreeNodes, at: int, change: int) -> None:
 
 
 @kernel(inline=True)
-def branch_out(t: TreeNodes, at: int, feature: int, threshold: float, branches: int) -> int:
-    """Give a node a test and new children, after `has_room`. Returns the first child."""
+def discard(t: TreeNodes, at: int) -> None:
+    """Note that a subtree is being cut off. Its nodes and records are reclaimed at a pause."""
+    t.head[0].dropped += 1 + t.nodes[at].splits * t.head[0].widest
+
+
+@kernel(inline=True)
+def cut_back(t: TreeNodes, at: int) -> None:
+    """Turn a split node into a leaf."""
     node = t.nodes[at]
-    t.head[0].dropped += 2 * node.splits
-    count_splits(t, at, 1 - node.splits)
+    discard(t, at)
+    count_splits(t, at, -node.splits)
+    node.feature, node.branches = NONE, 0
+
+
+@kernel(inline=True)
+def branch_out(t: TreeNodes, at: int, feature: int, threshold: float, branches: int) -> int:
+    """Give a leaf a test and new children, after `has_room`. Returns the first child."""
+    node = t.nodes[at]
+    count_splits(t, at, 1)
     node.feature, node.threshold, node.branches = feature, threshold, branches
     node.child = add_leaves(t, at, branches)
     return node.child

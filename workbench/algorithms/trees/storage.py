@@ -49,11 +49,11 @@ class TreeStorage:
         head = self.tree.head[0]
         head["pause"] = False
         nodes, records = len(self.tree.nodes), len(self.tree.spare)
-        if head["used"] + head["widest"] <= nodes and head["spare"]:
+        if head["used"] + head["widest"] < nodes and head["spare"]:
             return
         if head["dropped"]:
             self._compact()
-        if 1.5 * head["used"] + head["widest"] > nodes and nodes < head["node_limit"]:
+        if 1.5 * head["used"] + head["widest"] >= nodes and nodes < head["node_limit"]:
             self._grow_nodes(min(2 * nodes, head["node_limit"]))
         if 4 * head["spare"] < records < self.record_limit:
             self._grow_records(min(2 * records, self.record_limit))
@@ -67,7 +67,7 @@ class TreeStorage:
     def replant(self, root: int) -> None:
         """Keep only the subtree of one node, or with NONE, nothing."""
         tree, head = self.tree, self.tree.head[0]
-        head["dropped"] += 2 * tree.nodes["splits"][head["root"]]
+        head["dropped"] += head["widest"] * tree.nodes["splits"][head["root"]]
         if root == NONE:
             root = head["root"]
             tree.nodes[root], tree.counts[root], tree.extra[root] = _LEAF[0], 0, 0
