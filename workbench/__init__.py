@@ -17,6 +17,7 @@ _HOMES = {
     "Model": "core.learner",
     "ParameterError": "core.errors",
     "Result": "experiments.result",
+    "RowLearner": "algorithms.external.row_learner",
     "Run": "experiments.run",
     "RunError": "experiments.run",
     "Schema": "core.schema",

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import typer
 
 from workbench.cli import catalogue, run
+from workbench.core import registry
 from workbench.core.errors import WorkbenchError, explain
 
 COMMANDS: dict[str, Callable[..., None]] = {
@@ -37,4 +38,7 @@ def main(arguments: Sequence[str]) -> int:
     except (WorkbenchError, OSError, MemoryError) as error:
         print(f"Error: {explain(error)}", file=sys.stderr)
         return 2
+    finally:
+        for problem in registry.problems(load=False):
+            print(f"Warning: {problem}", file=sys.stderr)
     return 0

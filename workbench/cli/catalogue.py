@@ -13,6 +13,7 @@ def list_components(
 ) -> None:
     """List every component by kind, or show one with its parameters."""
     from workbench.core import registry
+    from workbench.core.plugins import plugin_folder
     from workbench.core.spec import named
 
     kinds: dict[str, list[dict[str, Any]]] = {}
@@ -28,6 +29,8 @@ def list_components(
             default = "required" if p["default"] is None else f"default {p['default']}"
             print(f"\n  {p['name']}: {p['allowed']}; {default}\n      {p['help']}")
         print()
+    if not name:
+        print(f"Your own go in the plug-in folder: {plugin_folder()}")
 
 
 def _entry(cls: Any) -> dict[str, Any]:

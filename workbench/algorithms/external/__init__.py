@@ -1,0 +1,1 @@
+"""Learners written elsewhere: scikit-learn's, and the user's own."""
