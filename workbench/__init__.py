@@ -13,6 +13,7 @@ _HOMES = {
     "Detector": "core.detector",
     "Experiment": "experiments.experiment",
     "Feature": "core.schema",
+    "Grid": "experiments.grid.grid",
     "Learner": "core.learner",
     "Model": "core.learner",
     "ParameterError": "core.errors",
@@ -24,11 +25,14 @@ _HOMES = {
     "Stream": "core.stream",
     "WorkbenchError": "core.errors",
     "export_predictions": "experiments.predictions",
+    "load_comparison": "experiments.grid.comparison",
     "load_experiment": "experiments.files",
+    "load_grid": "experiments.grid.grid",
     "load_result": "experiments.result_files",
     "param": "core.component",
     "parse": "core.spec",
     "save_experiment": "experiments.files",
+    "save_grid": "experiments.grid.grid",
     "save_result": "experiments.result_files",
 }
 

@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from workbench.cli import catalogue, run
+from workbench.cli import catalogue, grid, run
 from workbench.core import registry
 from workbench.core.errors import WorkbenchError, explain
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
+    "grid": grid.grid,
+    "report": grid.report,
     "list": catalogue.list_components,
 }
 

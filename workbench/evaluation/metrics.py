@@ -44,6 +44,10 @@ METRICS = {
     "prototypes": Metric("Prototypes", "number", False),
     "reducing_distances": Metric("Distances in reducing", "number", False),
     "classifying_distances": Metric("Distances in classifying", "number", False),
+    "drift_hits": Metric("Drifts found", "number"),
+    "drift_precision": Metric("Drift precision"),
+    "drift_recall": Metric("Drift recall"),
+    "drift_f1": Metric("Drift F1"),
     "seconds": Metric("CPU time", "seconds", False),
     "model_bytes": Metric("Model size", "bytes", False),
 }

@@ -19,6 +19,10 @@ FORMAT = 1
 MAX_BYTES = 10_000_000
 
 
+class NewerFormatError(DataError):
+    """A later release wrote this file, so it must be left as it is."""
+
+
 def save_experiment(experiment: Experiment, path: str | os.PathLike[str]) -> None:
     write_text(path, tomli_w.dumps(to_table(experiment, Path(path).resolve().parent)))
 
@@ -47,7 +51,7 @@ def read_toml(path: str | os.PathLike[str], newest: int) -> dict[str, Any]:
 
 def check_format(path: str | os.PathLike[str], version: object, newest: int) -> None:
     if not isinstance(version, int) or not 1 <= version <= newest:
-        raise DataError(
+        raise NewerFormatError(
             f"{path} has format {version!r}, and this release reads up to format {newest}. "
             "Upgrade Stream Workbench to open it."
         )

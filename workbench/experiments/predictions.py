@@ -111,10 +111,7 @@ class PredictionWriter:
         ids, y, w, outputs = (np.concatenate(part)[order] for part in parts)
         columns = {"row": ids, "learner": named(learner[order], self._learners), "weight": w}
         if schema.multi_label:
-            width = schema.n_outputs
-            outputs = outputs.reshape(len(ids), -1)
-            scores = outputs[:, :width]
-            chosen = outputs[:, width:] if outputs.shape[1] > width else scores > 0.5
+            scores, chosen = outputs[:, 0], outputs[:, 1]
             for j, label in enumerate(schema.labels):
                 columns[f"true_{label}"] = pa.array(y[:, j], mask=y[:, j] < 0)
                 columns[f"predicted_{label}"] = chosen[:, j].astype(np.int8)

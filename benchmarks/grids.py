@@ -1,0 +1,49 @@
+"""How well grids use workers: `python -m benchmarks.grids`. Needs a quiet machine."""
+
+import tempfile
+import time
+from pathlib import Path
+
+from workbench import Grid, load_comparison
+from workbench.experiments.grid.plan import Plan
+
+LARGE = Grid(streams=["Hyperplane", "RandomRBF"], learners="OzaBag", seeds=8, rows=600_000)
+SMALL = Grid(streams=["Hyperplane", "RandomRBF"], learners="HoeffdingTree", seeds=500, rows=50_000)
+
+
+def on_workers(grid: Grid, workers: int) -> float:
+    """Wall seconds, with starting the workers and storing every cell."""
+    with tempfile.TemporaryDirectory() as folder:
+        began = time.perf_counter()
+        grid.run(folder, workers)
+        seconds = time.perf_counter() - began
+        assert set(load_comparison(folder).counts()) == {"finished"}
+    return seconds
+
+
+def in_a_loop(grid: Grid) -> float:
+    """Wall seconds for the same experiments in this process, with nothing stored."""
+    with tempfile.TemporaryDirectory() as folder:
+        plan = Plan(grid, Path(folder))
+    experiments = [plan.experiment(cell) for cell in plan.comparison.cells]
+    began = time.perf_counter()
+    for experiment in experiments:
+        experiment.run()
+    return time.perf_counter() - began
+
+
+def main() -> None:
+    for grid in (LARGE, SMALL):
+        in_a_loop(grid.replace(seeds=1, rows=20_000))  # compiles
+    one, two = on_workers(LARGE, 1), on_workers(LARGE, 2)
+    bare, stored = in_a_loop(SMALL), on_workers(SMALL, 1)
+    print("| Grid | Measure | Result |\n|---|---|---|")
+    print(f"| 16 cells of {one / 16:.1f} s | Two workers against one | {one / two:.2f} times |")
+    print(
+        f"| 1,000 cells of {bare:.0f} ms | Overhead on one worker, against a plain loop that "
+        f"stores nothing | {100 * (stored - bare) / stored:.1f}% of {stored:.1f} s |"
+    )
+
+
+if __name__ == "__main__":
+    main()

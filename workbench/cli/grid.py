@@ -1,0 +1,121 @@
+"""`workbench grid` and `workbench report`."""
+
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli.output import print_json, print_table, progress_bar
+from workbench.core.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.experiments.grid.analysis import Analysis
+    from workbench.experiments.grid.comparison import Comparison
+    from workbench.experiments.grid.run import GridRun
+
+Figure = Annotated[str | None, typer.Option(help="The figure to analyse. By default the first.")]
+Alpha = Annotated[float, typer.Option(help="The level of the tests and confidence bands.")]
+REPORTS = ("summary.csv", "tables.md", "tables.tex", "report.html")
+
+
+def grid(
+    file: Annotated[Path, typer.Argument(help="A grid (.toml), or a grid's folder to resume.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Where cells and reports are stored.")
+    ] = None,
+    workers: Annotated[int | None, typer.Option(help="By default one per core.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+    ] = None,
+    metric: Figure = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every cell as JSON.")] = False,
+) -> None:
+    """Run every learner on every stream. Running again computes only what is missing."""
+    from workbench.experiments.grid.comparison import load_comparison
+    from workbench.experiments.grid.grid import load_grid
+    from workbench.experiments.grid.run import GridRun
+    from workbench.experiments.tables import write_csv
+
+    if file.is_dir():
+        chosen, out = load_comparison(file).grid(), out or file
+    elif out is None:
+        raise WorkbenchError("Name a folder for the results with --out.")
+    else:
+        chosen = load_grid(file)
+    run = GridRun(chosen, out, workers, scheduler)
+    comparison = _drive(run)
+    counts = comparison.counts()
+    for failure in comparison.failures():
+        print(f"Error: {failure}", file=sys.stderr)
+    print(
+        f"{counts['finished']:,} of {len(comparison.cells):,} cells are in {out}: "
+        f"{counts['finished'] - run.reused:,} computed, {run.reused:,} reused, "
+        f"{counts['failed']:,} failed.",
+        file=sys.stderr,
+    )
+    write_csv(out / "cells.csv", comparison.records())
+    if as_json:
+        print_json({"cells": list(comparison.records())})
+    if comparison.metrics():
+        analysis = comparison.analyse(metric)
+        for name in REPORTS:
+            analysis.export(out / name)
+        if not as_json:
+            _print_analysis(analysis)
+    if counts["cancelled"] or counts["failed"]:
+        raise typer.Exit(130 if counts["cancelled"] else 1)
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(help="A grid's folder, finished or not.")],
+    metric: Figure = None,
+    alpha: Alpha = 0.05,
+    out: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Write a .csv, .md, .tex, .html or .svg. Repeatable."),
+    ] = None,
+) -> None:
+    """Analyse a grid's results for any figure, without computing anything."""
+    from workbench.experiments.grid.comparison import load_comparison
+
+    analysis = load_comparison(folder).analyse(metric, alpha)
+    for path in out or ():
+        analysis.export(path)
+    _print_analysis(analysis)
+
+
+def _drive(run: "GridRun") -> "Comparison":
+    lacked = False
+
+    def show(_: object) -> None:
+        nonlocal lacked
+        if run.lacks_workers and not lacked:
+            print("The cluster has no workers yet. Waiting for `dask worker`.", file=sys.stderr)
+        lacked = run.lacks_workers
+        if comparison := run.snapshot():
+            counts = comparison.counts()
+            advance(counts["finished"] + counts["failed"], len(comparison.cells))
+
+    usual = signal.signal(signal.SIGINT, lambda *_: run.stop())
+    try:
+        with progress_bar("Running cells") as advance:
+            return run.drive(show)
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
+def _print_analysis(analysis: "Analysis") -> None:
+    from workbench.experiments.grid import sheets
+
+    for sheet in (
+        sheets.means(analysis),
+        sheets.pairs(analysis),
+        sheets.numbered(analysis.comparison),
+    ):
+        if sheet.rows:
+            print(sheet.title)
+            print_table([sheet.header, *sheet.rows], sheet.text_columns)
+            print()
+    print("\n".join(analysis.tests.verdicts))
