@@ -1,0 +1,122 @@
+"""Nearest neighbours and data reduction beside scikit-learn, imbalanced-learn and aeon.
+
+python -m benchmarks.reduction [peers] [scale] [study]
+"""
+
+import sys
+import time
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from workbench import CBF, CNN, ENN, RSP1, RSP2, RSP3, Block, File, PrototypeKNN, Schema
+
+FOLDER = Path(__file__).parents[2] / "shared" / "data" / "time-series"
+SETS = ("SyntheticControl", "FaceAll", "TwoPatterns", "Wafer", "SwedishLeaf", "CBF")
+
+
+def load(name: str, part: str) -> tuple[Any, Any]:
+    table = np.loadtxt(FOLDER / f"{name}_{part}.tsv")
+    return table[:, 1:].copy(), table[:, 0].astype(int)
+
+
+def timed(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
+    """The least CPU time, which leaves out compiling, and the outcome."""
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        outcome = work()
+        times.append(time.process_time() - start)
+    return min(times), outcome
+
+
+def classify(X: Any, y: Any, Q: Any, **distance: Any) -> Any:
+    classes, codes = np.unique(y, return_inverse=True)
+    schema = Schema.numeric(X.shape[1], len(classes))
+    model = PrototypeKNN(reducers=[], **distance).build(schema)
+    list(model.fit(Block.of(schema, X, codes)))
+    return classes[model.predict(Block.of(schema, Q)).argmax(axis=1)]
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def header(*titles: str) -> None:
+    print()
+    row(*titles)
+    row(*["---"] * len(titles))
+
+
+def pair(task: str, name: str, ours: Any, peer: str, theirs: Any, repeats: int = 3) -> None:
+    (own, answer), (other, expected) = timed(ours), timed(theirs, repeats)
+    if task.startswith("1-NN"):
+        check = f"{np.mean(answer == expected):.2%} agree"
+    else:
+        check = f"{len(answer[1]):,} and {len(expected[1]):,} kept"
+    row(task, name, f"{1000 * own:,.1f}", peer, f"{1000 * other:,.1f}", f"{other / own:,.1f}", check)
+
+
+def beside_peers(name: str) -> None:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    (X, y), (Q, truth) = load(name, "TRAIN"), load(name, "TEST")
+    brute = KNeighborsClassifier(1, algorithm="brute")
+    pair(
+        "1-NN", name, lambda: classify(X, y, Q), "scikit-learn", lambda: brute.fit(X, y).predict(Q)
+    )
+    if find_spec("imblearn"):
+        from imblearn.under_sampling import CondensedNearestNeighbour, EditedNearestNeighbours
+
+        whole = np.vstack([X, Q]), np.concatenate([y, truth])
+        edit = EditedNearestNeighbours(sampling_strategy="all", kind_sel="mode")
+        ours, theirs = (lambda: ENN().fit_resample(*whole)), (lambda: edit.fit_resample(*whole))
+        pair("ENN", name, ours, "imbalanced-learn", theirs)
+        condense = CondensedNearestNeighbour(random_state=0)
+        ours, theirs = (lambda: CNN().fit_resample(X, y)), (lambda: condense.fit_resample(X, y))
+        pair("CNN", name, ours, "imbalanced-learn", theirs, repeats=1)
+    if find_spec("aeon"):
+        from aeon.distances import dtw_pairwise_distance
+
+        dtw_pairwise_distance(Q[:2], X[:2], window=0.1)
+        pair(
+            "1-NN, DTW 10%",
+            name,
+            lambda: classify(X, y, Q[:100], distance="dtw"),
+            "aeon",
+            lambda: y[dtw_pairwise_distance(Q[:100], X, window=0.1).argmin(axis=1)],
+            repeats=1,
+        )
+
+
+def peers() -> None:
+    for missing in {"imblearn", "aeon"} - {name for name in ("imblearn", "aeon") if find_spec(name)}:
+        print(f"{missing} is not installed, so its rows are left out.")
+    header("Task", "Set", "Ours, CPU ms", "Peer", "Peer, CPU ms", "Times faster", "Check")
+    with threadpool_limits(1):
+        for name in SETS:
+            beside_peers(name)
+
+
+def scale() -> None:
+    header("Reducer, on 50,000 CBF series", "CPU seconds", "Kept", "Peak memory, MB")
+    import tracemalloc
+
+    rows = CBF().open().take(50_000)
+    for reducer in (ENN(), CNN(), RSP1(), RSP3()):
+        reducer.fit_resample(rows.X[:2000], rows.y[:2000])
+        tracemalloc.start()
+        seconds, (_, y) = timed(lambda: reducer.fit_resample(rows.X, rows.y), 1)  # noqa: B023
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        row(reducer, f"{seconds:.1f}", f"{len(y):,}", f"{peak / 1e6:.0f}")
+
+
+if __name__ == "__main__":
+    for part in (peers, scale):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from sklearn import decomposition
+
+from tests.support import easy_rows, shared
+from workbench import CBF, PAA, PCA, Block, ParameterError, Schema, SyntheticControl, TwoPatterns
+
+
+@pytest.mark.parametrize("frames", [1, 5, 12, 17])
+def test_paa_shares_boundary_points(frames):
+    X = np.random.default_rng(0).normal(size=(4, 17))
+    expected = np.repeat(X, frames, axis=1).reshape(4, frames, 17).mean(axis=2)
+    np.testing.assert_allclose(PAA(frames).transform(X), expected)
+
+
+def test_paa_on_short_and_gapped_series():
+    X = [[1, 3, 5, 7, np.nan, np.nan], [np.nan, 2, 4, 1, 1, 4], [np.nan] * 6]
+    np.testing.assert_array_equal(PAA(2).transform(X), [[2, 6], [3, 2], [np.nan] * 2])
+
+
+def test_what_does_not_fit_is_refused():
+    for reducing, message in ((PAA(2), "nominal"), (PCA(5), "4 numeric")):
+        with pytest.raises(ParameterError, match=message):
+            reducing.build(easy_rows()[0])
+    with pytest.raises(ParameterError, match="fewer frames"):
+        PAA(12).build(Schema.numeric(6))
+
+
+@pytest.mark.parametrize("rows", [40, 400])
+def test_pca_matches_scikit_learn_and_is_then_fixed(rows):
+    with CBF().open() as reader:
+        training, later = reader.take(rows), reader.take(50)
+    transform, oracle = PCA(3).build(reader.schema), decomposition.PCA(3, svd_solver="full")
+    fitted = transform.fit(training).X
+    np.testing.assert_allclose(abs(fitted), abs(oracle.fit_transform(training.X)), atol=1e-8)
+    np.testing.assert_allclose(abs(transform.apply(later).X), abs(oracle.transform(later.X)))
+
+
+def test_pca_on_a_stream_never_looks_ahead():
+    schema, rows = easy_rows(400)
+    rows.X[::9, 0] = np.nan
+    whole = PCA(warmup=100).build(schema).apply(rows)
+    transform = PCA(warmup=100).build(schema)
+    for row in rows.pieces(1):
+        np.testing.assert_array_equal(transform.apply(row, learn=False).X, whole.X[row.ids])
+        transform.apply(row)
+    np.testing.assert_array_equal(whole.X[:, 2], rows.X[:, 3])
+    Block.of(transform.schema, whole.X)
+
+
+@pytest.mark.parametrize("generator", [CBF, SyntheticControl, TwoPatterns])
+def test_generated_series_classify_the_archive_s(generator):
+    rows = generator().open().take(3000)
+    np.testing.assert_allclose(rows.X.mean(axis=1), 0, atol=1e-9)
+    np.testing.assert_allclose(rows.X.std(axis=1), 1)
+    real = np.loadtxt(shared(f"data/time-series/{generator.__name__}_TEST.tsv"))[:300]
+    nearest = cdist(PAA().transform(real[:, 1:]), PAA().transform(rows.X)).argmin(axis=1)
+    assert np.mean(rows.y[nearest] + 1 == real[:, 0]) > 0.85
