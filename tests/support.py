@@ -41,7 +41,11 @@ def stream_of(schema, block):
 
     class Rows(Reader):
         def _read(self, rows):
-            return block[self.position : self.position + rows] or None
+            ends = [self.position, self.position + rows]
+            return (
+                block[slice(*np.searchsorted(block.ids, ends) if schema.uncertain else ends)]
+                or None
+            )
 
         def expected_rows(self):
             return len(block)

@@ -113,7 +113,9 @@ def test_identical_rows_with_different_classes():
     assert set(ENN().fit_resample(X, y)[1]) == {True}
 
 
-@pytest.mark.parametrize(("reducer", "kept"), zip(ALL, [40, 1, 5, 5, 5, 1], strict=True), ids=repr)
+@pytest.mark.parametrize(
+    ("reducer", "kept"), [*zip(ALL, [40, 1, 5, 5, 5, 1], strict=True)], ids=repr
+)
 def test_a_single_class_or_row(reducer, kept):
     X, _ = blobs(40)
     assert reducer.fit_resample(X, ["only"] * 40)[1].tolist() == ["only"] * kept
