@@ -1,6 +1,5 @@
 """Multinomial naive Bayes (McCallum and Nigam, 1998)."""
 
-import math
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -13,14 +12,19 @@ from workbench.algorithms.columns import (
     value_columns,
     weights_view,
 )
-from workbench.algorithms.linear.losses import softmax
-from workbench.core.arrays import Floats, Ints, Matrix
+from workbench.algorithms.elementary import log
+from workbench.algorithms.linear.losses import sigmoid, softmax
+from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
+from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
 from workbench.core.learner import Learner, Model, OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
+
+PRIOR, TOTAL, LOG_PRIOR, LOG_TOTAL = range(4)
+UNSEEN = -1e300  # the log-prior of a class without rows
 
 
 class MultinomialNaiveBayes(Learner):
@@ -50,9 +54,10 @@ class MultinomialNaiveBayes(Learner):
 class MultinomialState(NamedTuple):
     smoothing: float
     first: Ints
-    counts: Floats  # columns by classes
-    totals: Floats  # of each class's counts, with their smoothing
-    prior: Floats
+    nominal: Ints  # the features with a column per value
+    counts: Floats  # classes by columns
+    logs: Floats  # of the smoothed counts, for dense rows; sparse ones may be too wide to keep them
+    classes: Floats  # a row per class, by PRIOR, TOTAL, LOG_PRIOR and LOG_TOTAL
 
 
 class _WordCounts(OnePassModel):
@@ -61,61 +66,87 @@ class _WordCounts(OnePassModel):
     def __init__(self, schema: Schema, smoothing: float) -> None:
         super().__init__(schema)
         first, width = value_columns(schema)
-        classes = schema.n_outputs
-        totals = np.full(classes, smoothing * (width - np.count_nonzero(first)))
-        counts = np.zeros((width, classes))
-        self.state = MultinomialState(smoothing, first, counts, totals, np.zeros(classes))
+        nominal, classes = np.flatnonzero(first), schema.n_outputs
+        total = smoothing * (width - len(nominal))
+        self.state = MultinomialState(
+            smoothing,
+            first,
+            nominal,
+            counts=np.zeros((classes, width)),
+            logs=np.full((classes, 0 if schema.sparse else width), np.log(smoothing)),
+            classes=np.tile([0, total, UNSEEN, np.log(total)], (classes, 1)),
+        )
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
-        rows = _entries(block.X)
-        tests = rows if block.X_test is None else _entries(block.X_test)
-        _run(self.state, tests, rows, block.y, block.w, out, train)
+        if self.schema.sparse:
+            rows, tests = sparse_rows(block.X), sparse_rows(block.test_inputs)
+            _run_sparse(self.state, tests, rows, block.y, block.w, out, train)
+        else:
+            amounts = np.empty(self.schema.n_features)
+            _run_dense(self.state, row_visits(block.dense(), out, train), amounts)
 
     def describe(self) -> list[WeightsView]:
         s = self.state
-        logs = np.log((s.counts + s.smoothing) / s.totals).T
+        logs = np.log(s.counts + s.smoothing) - s.classes[:, LOG_TOTAL, None]
         title = "Log-probabilities against the mean of the classes"
         return [weights_view(title, self.schema, self.schema.classes, logs - logs.mean(axis=0))]
 
 
-def _entries(X: Matrix) -> SparseRows:
-    if not isinstance(X, np.ndarray):
-        return sparse_rows(X)
-    rows, width = X.shape
-    starts = np.arange(0, X.size + 1, width, dtype=np.uint32)
-    return starts, np.tile(np.arange(width, dtype=np.uint32), rows), X.ravel()
+@kernel(inline=True)
+def _posterior(s: MultinomialState, draws: float, out: Floats) -> None:
+    """Turn each class's sum of log-counts over the draws into its probability."""
+    for c in range(len(out)):
+        out[c] += s.classes[c, LOG_PRIOR] - draws * s.classes[c, LOG_TOTAL]
+    if len(out) == 2:
+        second = sigmoid(out[1] - out[0])
+        out[0], out[1] = 1 - second, second
+    else:
+        softmax(out, 1.0, out)
 
 
 @kernel(inline=True)
-def _predict(s: MultinomialState, rows: SparseRows, i: int, out: Floats) -> None:
-    for c in range(len(out)):
-        out[c] = math.log(s.prior[c] + 1e-300)
-    draws = 0.0
-    for k in range(rows[0][i], rows[0][i + 1]):
-        column, amount = entry(s.first, rows[1][k], rows[2][k])
-        if amount > 0:
-            draws += amount
-            for c in range(len(out)):
-                out[c] += amount * math.log(s.counts[column, c] + s.smoothing)
-    for c in range(len(out)):
-        out[c] -= draws * math.log(s.totals[c])
-    softmax(out, 1.0, out)
+def _count_row(figures: Floats, draws: float, w: float) -> None:
+    figures[PRIOR] += w
+    figures[TOTAL] += w * draws
+    figures[LOG_PRIOR], figures[LOG_TOTAL] = log(figures[PRIOR]), log(figures[TOTAL])
 
 
-@kernel(inline=True)
-def _learn(s: MultinomialState, rows: SparseRows, i: int, c: int, w: float) -> None:
-    draws = 0.0
-    for k in range(rows[0][i], rows[0][i + 1]):
-        column, amount = entry(s.first, rows[1][k], rows[2][k])
-        if amount > 0:
-            draws += amount
-            s.counts[column, c] += w * amount
-    s.totals[c] += w * draws
-    s.prior[c] += w
+@kernel(reorder=True)
+def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
+    for turn in range(count_visits(rows)):
+        i, x, predicts, learns = visit(rows, turn)
+        for j in range(len(x)):
+            amounts[j] = x[j] if x[j] > 0 else 0.0
+        draws = 0.0
+        for j in s.nominal:
+            amounts[j] = 0.0
+            draws += x[j] == x[j]
+        for j in range(len(x)):
+            draws += amounts[j]
+        if predicts:
+            for c in range(len(s.logs)):
+                total, logs = 0.0, s.logs[c]
+                for j in range(len(x)):
+                    total += amounts[j] * logs[j]
+                for j in s.nominal:
+                    total += logs[s.first[j] + int(x[j])] if x[j] == x[j] else 0.0
+                rows.out[i, c] = total
+            _posterior(s, draws, rows.out[i])
+        if learns:
+            w, counts, logs = rows.w[i], s.counts[rows.y[i]], s.logs[rows.y[i]]
+            for j in range(len(x)):
+                counts[j] += w * amounts[j]
+                logs[j] = log(counts[j] + s.smoothing)
+            for j in s.nominal:
+                if x[j] == x[j]:
+                    column = s.first[j] + int(x[j])
+                    counts[column] += w
+                    logs[column] = log(counts[column] + s.smoothing)
+            _count_row(s.classes[rows.y[i]], draws, w)
 
 
-@kernel
-def _run(
+@kernel(reorder=True)
+def _run_sparse(
     s: MultinomialState,
     tests: SparseRows,
     rows: SparseRows,
@@ -126,6 +157,18 @@ def _run(
 ) -> None:
     for i in range(len(y)):
         if len(out):
-            _predict(s, tests, i, out[i])
+            for c in range(len(s.counts)):
+                total = draws = 0.0
+                for k in range(tests[0][i], tests[0][i + 1]):
+                    column, amount = entry(s.first, tests[1][k], tests[2][k])
+                    total += max(amount, 0.0) * log(s.counts[c, column] + s.smoothing)
+                    draws += max(amount, 0.0)
+                out[i, c] = total
+            _posterior(s, draws, out[i])
         if train and y[i] >= 0 and w[i] > 0:
-            _learn(s, rows, i, y[i], w[i])
+            draws = 0.0
+            for k in range(rows[0][i], rows[0][i + 1]):
+                column, amount = entry(s.first, rows[1][k], rows[2][k])
+                s.counts[y[i], column] += w[i] * max(amount, 0.0)
+                draws += max(amount, 0.0)
+            _count_row(s.classes[y[i]], draws, w[i])

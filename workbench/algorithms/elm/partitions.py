@@ -4,7 +4,7 @@ import functools
 import threading
 import weakref
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class _Cluster:
     """A connection that the models using an address share. It closes with the last of them."""
 
     __slots__ = ("__weakref__", "address", "client")
-    _open: "weakref.WeakValueDictionary[str, _Cluster]" = weakref.WeakValueDictionary()
+    _open: ClassVar[weakref.WeakValueDictionary[str, Any]] = weakref.WeakValueDictionary()
     _lock = threading.Lock()
 
     def __init__(self, address: str) -> None:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.columns import value_columns, weights_view
-from workbench.algorithms.linear.losses import chance, chances, pull, pulls
+from workbench.algorithms.linear.losses import chances, pulls, report
+from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
@@ -14,10 +15,11 @@ from workbench.core.learner import OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
 
-REFRESH = 64  # rows between updates of the scaling and the step, once past the first rows
+REFRESH = 256  # rows between updates of the scaling and the step, once past the first rows
+SAMPLED, SAMPLE = 2_000, 7  # after so many rows, the scaling sees one row in so many
 CLIP = 6.0  # deviations; an outlier moves the weights no further than this
-FIRST_STEP, LAST_STEP, SETTLING = 0.5, 0.06, 30.0
-ROWS, DUE, STEP, LIMIT, SINCE = range(5)
+FIRST_STEP, LAST_STEP, SETTLING = 0.4, 0.05, 60.0
+ROWS, DUE, STEP, LIMIT, SINCE, SKIP, HASTE = range(7)
 
 
 class DenseLinear(NamedTuple):
@@ -28,7 +30,7 @@ class DenseLinear(NamedTuple):
     nominal: Ints  # the features with a column per value
     first: Ints
     weights: Floats  # scores by columns, then the bias
-    clock: Floats  # by ROWS, DUE, STEP, LIMIT and SINCE
+    clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP and HASTE
     mean: Floats
     scale: Floats
     known: Floats  # values in `mean`
@@ -46,12 +48,12 @@ class DenseLinearModel(OnePassModel):
         weights = np.zeros((1 if schema.n_outputs == 2 else schema.n_outputs, width + 1))
         layout = (schema.cardinalities, np.flatnonzero(first), first)
         moments = (np.zeros(schema.n_features) for _ in range(7))
-        self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(5), *moments)
+        self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(7), *moments)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
-        s, same = self.state, block.X_test is None
-        z, work = np.empty(self.schema.n_features), np.empty((3, len(s.weights)))
-        _run(s, block.test_inputs, block.X, same, block.y, block.w, out, train, z, work)
+        z, work = np.empty(self.schema.n_features), np.empty((3, len(self.state.weights)))
+        run = _run_two if self.schema.n_outputs == 2 else _run_many
+        run(self.state, row_visits(block, out, train), z, work)
 
     def describe(self) -> list[WeightsView]:
         weights = self.state.weights[:, :-1]
@@ -68,18 +70,18 @@ def _standardise(s: DenseLinear, x: Floats, z: Floats) -> None:
 
 @kernel(inline=True, reorder=True)
 def _score(s: DenseLinear, weights: Floats, x: Floats, z: Floats) -> float:
-    total = weights[-1]
+    total = 0.0
     for j in range(len(z)):
         total += weights[j] * z[j]
     for j in s.nominal:
         if x[j] == x[j]:
             total += weights[s.first[j] + int(x[j])]
-    return total
+    return total + weights[-1]
 
 
 @kernel(inline=True, reorder=True)
 def _move(s: DenseLinear, weights: Floats, x: Floats, z: Floats, step: float) -> None:
-    weights[-1] += step
+    weights[-1] += step * s.clock[HASTE]
     for j in range(len(z)):
         weights[j] += step * z[j]
     for j in s.nominal:
@@ -94,6 +96,17 @@ def _observe(s: DenseLinear, x: Floats) -> None:
         s.fresh[j] += x[j] == x[j]
         s.sums[j] += deviation
         s.squares[j] += deviation * deviation
+
+
+@kernel(inline=True)
+def _count(s: DenseLinear, x: Floats) -> None:
+    s.clock[SKIP] -= 1
+    if s.clock[SKIP] <= 0:
+        _observe(s, x)
+        s.clock[SKIP] = SAMPLE if s.clock[ROWS] > SAMPLED else 1
+    s.clock[SINCE] += 1
+    if s.clock[SINCE] >= s.clock[DUE]:
+        _refresh(s)
 
 
 @kernel
@@ -118,54 +131,44 @@ def _refresh(s: DenseLinear) -> None:
         for column in range(len(weights) - 1):
             weights[column] *= kept
     rows = s.clock[ROWS] = s.clock[ROWS] + s.clock[SINCE]
-    step = max(FIRST_STEP / math.sqrt(1 + rows / SETTLING), LAST_STEP) / math.sqrt(active)
+    length = math.sqrt(active)
+    first = min(FIRST_STEP, 1.5 / length)  # long rows would overshoot
+    step = max(first / math.sqrt(1 + rows / SETTLING), LAST_STEP) / length
     s.clock[STEP], s.clock[LIMIT] = s.rate * step, s.rate * max(step, 4 / active)
+    # Centred features cannot stand in for the bias, which a rare class needs far from 0, and soon.
+    s.clock[HASTE] = max(1.0, FIRST_STEP / math.sqrt(1 + rows / 10) / step)
     s.clock[SINCE], s.clock[DUE] = 0.0, min(rows / 8, REFRESH)
 
 
-@kernel(reorder=True)
+@kernel(inline=True, reorder=True)
 def _run(
-    s: DenseLinear,
-    X_test: Floats,
-    X: Floats,
-    same: bool,
-    y: Ints,
-    w: Floats,
-    out: Floats,
-    train: bool,
-    z: Floats,
-    work: Floats,
+    s: DenseLinear, rows: RowVisits, z: Floats, scores: Floats, p: Floats, directions: Floats
 ) -> None:
-    scores, p, directions = work[0], work[1], work[2]
-    single = len(scores) == 1
-    for i in range(len(y)):
-        learns = train and y[i] >= 0 and w[i] > 0
-        # One turn serves both to predict and to learn, unless their inputs differ.
-        for turn in range(0 if len(out) else 1, 2 if learns else 1):
-            x = X[i] if turn else X_test[i]
-            if not (turn and same and len(out)):
-                _standardise(s, x, z)
-                for c in range(len(scores)):
-                    scores[c] = _score(s, s.weights[c], x, z)
-                if single:
-                    p[0] = chance(s.loss, scores[0])
-                else:
-                    chances(s.loss, scores, p)
-            if turn == 0:
-                out[i, 0] = 1 - p[0]
-                for c in range(len(p)):
-                    out[i, c + (out.shape[1] == 2)] = p[c]
-        if not learns:
+    for turn in range(count_visits(rows)):
+        i, x, predicts, learns = visit(rows, turn)
+        if not (predicts or learns):
             continue
-        step = min(w[i] * s.clock[STEP], s.clock[LIMIT])
-        if single:
-            directions[0] = pull(s.loss, scores[0], p[0], y[i])
-        else:
-            pulls(s.loss, scores, p, y[i], directions)
+        _standardise(s, x, z)
         for c in range(len(scores)):
-            if directions[c]:
-                _move(s, s.weights[c], X[i], z, step * directions[c])
-        _observe(s, X[i])
-        s.clock[SINCE] += 1
-        if s.clock[SINCE] >= s.clock[DUE]:
-            _refresh(s)
+            scores[c] = _score(s, s.weights[c], x, z)
+        chances(s.loss, scores, p)
+        if predicts:
+            report(p, rows.out[i])
+        if learns:
+            step = min(rows.w[i] * s.clock[STEP], s.clock[LIMIT])
+            pulls(s.loss, scores, p, rows.y[i], directions)
+            for c in range(len(scores)):
+                if directions[c]:
+                    _move(s, s.weights[c], x, z, step * directions[c])
+            _count(s, x)
+
+
+@kernel(reorder=True)
+def _run_many(s: DenseLinear, rows: RowVisits, z: Floats, work: Floats) -> None:
+    _run(s, rows, z, work[0], work[1], work[2])
+
+
+@kernel(reorder=True)
+def _run_two(s: DenseLinear, rows: RowVisits, z: Floats, work: Floats) -> None:
+    if work.shape[1] == 1:  # always so, and knowing it lets the compiler drop the loops over scores
+        _run(s, rows, z, work[0], work[1], work[2])

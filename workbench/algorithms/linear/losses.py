@@ -5,6 +5,7 @@ Two classes share one score, that of the second. More classes have a score each.
 
 import math
 
+from workbench.algorithms.elementary import exp
 from workbench.core.arrays import Floats
 from workbench.core.kernel import kernel
 
@@ -13,7 +14,7 @@ HINGE, LOGISTIC, SQUARED = range(3)
 
 @kernel(inline=True)
 def sigmoid(score: float) -> float:
-    return 1 / (1 + math.exp(-score))
+    return 1 / (1 + exp(-score))
 
 
 @kernel(inline=True)
@@ -21,23 +22,37 @@ def softmax(scores: Floats, sharpness: float, out: Floats) -> None:
     best = scores[0]
     for c in range(1, len(scores)):
         best = max(best, scores[c])
+    for c in range(len(scores)):
+        out[c] = exp(sharpness * (scores[c] - best))
     total = 0.0
     for c in range(len(scores)):
-        out[c] = math.exp(sharpness * (scores[c] - best))
         total += out[c]
     for c in range(len(scores)):
         out[c] *= 1 / total
 
 
 @kernel(inline=True)
-def chance(loss: int, score: float) -> float:
-    """The probability of the second of two classes. A hinge's margin of 1 reads as 88%."""
-    return sigmoid(2 * score if loss == HINGE else score)
+def chances(loss: int, scores: Floats, p: Floats) -> None:
+    """A probability for each score. A hinge's margin of 1 reads as 88%."""
+    sharpness = 2.0 if loss == HINGE else 1.0
+    if len(scores) == 1:
+        p[0] = sigmoid(sharpness * scores[0])
+    else:
+        softmax(scores, sharpness, p)
+
+
+@kernel(inline=True)
+def report(p: Floats, out: Floats) -> None:
+    if len(out) == 2:
+        out[0], out[1] = 1 - p[0], p[0]
+    else:
+        for c in range(len(out)):
+            out[c] = p[c]
 
 
 @kernel(inline=True)
 def pull(loss: int, score: float, p: float, true: int) -> float:
-    """The negative gradient of the loss, for a single score whose `chance` is p."""
+    """The negative gradient of the loss, for a single score whose probability is p."""
     if loss == HINGE:
         sign = 2.0 * true - 1
         return sign if sign * score < 1 else 0.0
@@ -48,14 +63,11 @@ def pull(loss: int, score: float, p: float, true: int) -> float:
 
 
 @kernel(inline=True)
-def chances(loss: int, scores: Floats, out: Floats) -> None:
-    softmax(scores, 2.0 if loss == HINGE else 1.0, out)
-
-
-@kernel(inline=True)
 def pulls(loss: int, scores: Floats, p: Floats, true: int, out: Floats) -> None:
-    """The negative gradients for a score per class, whose `chances` are p."""
-    if loss == HINGE:  # Crammer and Singer: the true class against its strongest rival
+    """The negative gradients for all the scores, whose `chances` are p."""
+    if len(scores) == 1:
+        out[0] = pull(loss, scores[0], p[0], true)
+    elif loss == HINGE:  # Crammer and Singer: the true class against its strongest rival
         rival, best = 0, -math.inf
         for c in range(len(scores)):
             out[c] = 0.0

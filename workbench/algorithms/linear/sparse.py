@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.columns import SparseRows, entry, sparse_rows, value_columns, weights_view
-from workbench.algorithms.linear.losses import chance, chances, pull, pulls
+from workbench.algorithms.linear.losses import chances, pulls, report
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
@@ -33,7 +33,7 @@ class SparseLinear(NamedTuple):
     # A row per column, and one for the bias: its largest size, then each score's weight and
     # squared gradients. Together and in single precision, they take one read from memory.
     table: Array
-    lengths: Floats  # the rows learned, and the sum of their squared lengths
+    lengths: Floats  # the rows that moved the weights, and the sum of their squared lengths
 
 
 class SparseLinearModel(OnePassModel):
@@ -116,27 +116,18 @@ def _run(
     work: Floats,
 ) -> None:
     scores, p, directions = work[0], work[1], work[2]
-    single = len(scores) == 1
     for i in range(len(y)):
         learns = train and y[i] >= 0 and w[i] > 0
         for turn in range(0 if len(out) else 1, 2 if learns else 1):
             if not (turn and same and len(out)):
                 for c in range(len(scores)):
                     scores[c] = _score(s, rows if turn else tests, i, c)
-                if single:
-                    p[0] = chance(s.loss, scores[0])
-                else:
-                    chances(s.loss, scores, p)
+                chances(s.loss, scores, p)
             if turn == 0:
-                out[i, 0] = 1 - p[0]
-                for c in range(len(p)):
-                    out[i, c + (out.shape[1] == 2)] = p[c]
+                report(p, out[i])
         if not learns:
             continue
-        if single:
-            directions[0] = pull(s.loss, scores[0], p[0], y[i])
-        else:
-            pulls(s.loss, scores, p, y[i], directions)
+        pulls(s.loss, scores, p, y[i], directions)
         observed = False
         for c in range(len(scores)):
             if abs(directions[c]) > SLIGHT:

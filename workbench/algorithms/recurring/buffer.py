@@ -111,7 +111,7 @@ class ConceptBuffer(Generic[Held]):
 
     def _leave(self, row: int) -> list[Event]:
         if self.concepts and self.active.usual is None:  # nothing to know it again by
-            self.concepts.pop()
+            self.named -= self.concepts.pop().name == str(self.named)
             return []
         return [Event(row, STORED, self.active.name)] if self.concepts else []
 

@@ -1,13 +1,14 @@
 """Any learner, with a memory of the concepts that it has learned."""
 
+import math
 import sys
 from typing import Any
 
 import numpy as np
 
-from workbench.algorithms.bayes.naive_bayes import NaiveBayes
 from workbench.algorithms.drift.adwin import ADWIN
 from workbench.algorithms.ensembles.members import Wrapper, favourite, mistakes
+from workbench.algorithms.linear.sgd import Perceptron
 from workbench.algorithms.recurring.buffer import Concept, ConceptBuffer, Record, change_point
 from workbench.algorithms.recurring.history import COPIES, STRIDE, History
 from workbench.core.arrays import Floats, Ints
@@ -18,7 +19,7 @@ from workbench.core.kernel import kernel
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
-from workbench.core.tuples import TupleStarts
+from workbench.core.tuples import TupleStarts, first_rows
 
 FADING = 0.995  # of the errors by which the leader is chosen
 YOUNG = 8  # trials; until that age a new concept may still turn out to be an old one
@@ -40,7 +41,7 @@ class ConceptMemory(Wrapper):
     [('new concept', '1'), ('new concept', '2'), ('restored', '1')]
     """
 
-    base: Learner = param(NaiveBayes(), "The learner of each concept.")
+    base: Learner = param(Perceptron(learning_rate=0.5), "The learner of each concept.")
     capacity: int = param(
         16, "Concepts to store; the least recently used makes way.", ge=1, le=1_000
     )
@@ -163,7 +164,7 @@ class _Remembering(Model):
         elif self.age <= YOUNG * trial:
             # A slow change looks like no stored concept until it is over.
             rows, errors = rows[-trial:], errors[-trial:]
-            if concept := self._match(rows, errors, 0.0, but=self.buffer.active):
+            if concept := self._match(rows, errors, -1.0, but=self.buffer.active):
                 self.buffer.active.usual = None  # so that it is not stored
                 self._restore(concept, rows, int(rows.ids[-1]))
         # The leader stands in until the new model has caught up with it.
@@ -187,9 +188,13 @@ class _Remembering(Model):
         found = self.buffer.match(rows, lambda model: mistakes(model.predict(rows), rows.y)[1], but)
         if found is None:
             return None
-        half = len(rows) // 2  # by when the model has learned something
-        stored, new = (Record.of(self.schema, rows[half:], e[half:]) for e in (found[1], own))
-        return found[0] if stored.excess(new) <= allowance else None
+        concept, errors = found
+        # Row by row, over the second half, by when the model has learned something.
+        gaps = (errors - own)[len(rows) // 2 :]
+        gaps = gaps[first_rows(rows.ids[-len(gaps) :])] if self.schema.uncertain else gaps
+        if concept is self.buffer.active:  # it raised the alarm, and may well be going stale
+            allowance = 0.0
+        return concept if gaps.sum() <= allowance * math.sqrt(np.abs(gaps).sum()) else None
 
     def _restore(self, concept: Concept[Model], rows: Block, row: int) -> None:
         self.events += self.buffer.restore(concept, row)
