@@ -18,8 +18,8 @@ from workbench.core.views import WeightsView
 REFRESH = 256  # rows between updates of the scaling and the step, once past the first rows
 SAMPLED, SAMPLE = 2_000, 7  # after so many rows, the scaling sees one row in so many
 CLIP = 6.0  # deviations; an outlier moves the weights no further than this
-FIRST_STEP, LAST_STEP, SETTLING = 0.4, 0.05, 60.0
-ROWS, DUE, STEP, LIMIT, SINCE, SKIP, HASTE = range(7)
+FIRST_STEP, LAST_STEP, SETTLING = 0.3, 0.05, 60.0
+ROWS, DUE, STEP, LIMIT, SINCE, SKIP, OVERLAP = range(7)
 
 
 class DenseLinear(NamedTuple):
@@ -30,7 +30,7 @@ class DenseLinear(NamedTuple):
     nominal: Ints  # the features with a column per value
     first: Ints
     weights: Floats  # scores by columns, then the bias
-    clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP and HASTE
+    clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP and OVERLAP
     mean: Floats
     scale: Floats
     known: Floats  # values in `mean`
@@ -39,6 +39,7 @@ class DenseLinear(NamedTuple):
     fresh: Floats
     sums: Floats
     squares: Floats
+    previous: Floats  # the last of those rows, scaled
 
 
 class DenseLinearModel(OnePassModel):
@@ -47,7 +48,7 @@ class DenseLinearModel(OnePassModel):
         first, width = value_columns(schema)
         weights = np.zeros((1 if schema.n_outputs == 2 else schema.n_outputs, width + 1))
         layout = (schema.cardinalities, np.flatnonzero(first), first)
-        moments = (np.zeros(schema.n_features) for _ in range(7))
+        moments = (np.zeros(schema.n_features) for _ in range(8))
         self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(7), *moments)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
@@ -81,7 +82,7 @@ def _score(s: DenseLinear, weights: Floats, x: Floats, z: Floats) -> float:
 
 @kernel(inline=True, reorder=True)
 def _move(s: DenseLinear, weights: Floats, x: Floats, z: Floats, step: float) -> None:
-    weights[-1] += step * s.clock[HASTE]
+    weights[-1] += step
     for j in range(len(z)):
         weights[j] += step * z[j]
     for j in s.nominal:
@@ -90,19 +91,23 @@ def _move(s: DenseLinear, weights: Floats, x: Floats, z: Floats, step: float) ->
 
 
 @kernel(inline=True, reorder=True)
-def _observe(s: DenseLinear, x: Floats) -> None:
+def _observe(s: DenseLinear, x: Floats, z: Floats) -> None:
+    overlap = 0.0
     for j in range(len(x)):
+        overlap += z[j] * s.previous[j]
+        s.previous[j] = z[j]
         deviation = x[j] - s.mean[j] if x[j] == x[j] else 0.0
         s.fresh[j] += x[j] == x[j]
         s.sums[j] += deviation
         s.squares[j] += deviation * deviation
+    s.clock[OVERLAP] += (overlap * overlap - s.clock[OVERLAP]) / min(2 + s.clock[ROWS] / 2, 200)
 
 
 @kernel(inline=True)
-def _count(s: DenseLinear, x: Floats) -> None:
+def _count(s: DenseLinear, x: Floats, z: Floats) -> None:
     s.clock[SKIP] -= 1
     if s.clock[SKIP] <= 0:
-        _observe(s, x)
+        _observe(s, x, z)
         s.clock[SKIP] = SAMPLE if s.clock[ROWS] > SAMPLED else 1
     s.clock[SINCE] += 1
     if s.clock[SINCE] >= s.clock[DUE]:
@@ -121,8 +126,8 @@ def _refresh(s: DenseLinear) -> None:
         s.spread[j] += max(s.squares[j] - shift * s.sums[j], 0.0) if s.known[j] else 0.0
         s.known[j], s.fresh[j], s.sums[j], s.squares[j] = known, 0.0, 0.0, 0.0
         if s.cardinalities[j]:  # a rare value is not blown up, as dividing by its deviation would
-            s.scale[j] = 2.0 if s.cardinalities[j] == 2 else 0.0
-            active += s.scale[j] ** 2 * s.spread[j] / max(known, 1.0)
+            s.scale[j] = 1.0 if s.cardinalities[j] == 2 else 0.0
+            active += s.scale[j] * s.spread[j] / max(known, 1.0)
         elif s.spread[j] > 0:
             s.scale[j] = math.sqrt(known / s.spread[j])
             active += 1
@@ -131,12 +136,13 @@ def _refresh(s: DenseLinear) -> None:
         for column in range(len(weights) - 1):
             weights[column] *= kept
     rows = s.clock[ROWS] = s.clock[ROWS] + s.clock[SINCE]
-    length = math.sqrt(active)
-    first = min(FIRST_STEP, 1.5 / length)  # long rows would overshoot
-    step = max(first / math.sqrt(1 + rows / SETTLING), LAST_STEP) / length
+    # Correlated features all push a score the same way, and so need a shorter step. The overlap
+    # of two rows measures that: its mean square is the sum of the squared covariances.
+    first = min(FIRST_STEP / math.sqrt(1 + s.clock[OVERLAP]), 8 / active)
+    last = LAST_STEP / math.sqrt(active) * min(1.0, rows / SAMPLED)  # keeps up with drift
+    step = max(first / math.sqrt(1 + rows / SETTLING), last)
+    step *= min(1.0, rows / SETTLING)  # the scaling of the first rows is mostly chance
     s.clock[STEP], s.clock[LIMIT] = s.rate * step, s.rate * max(step, 4 / active)
-    # Centred features cannot stand in for the bias, which a rare class needs far from 0, and soon.
-    s.clock[HASTE] = max(1.0, FIRST_STEP / math.sqrt(1 + rows / 10) / step)
     s.clock[SINCE], s.clock[DUE] = 0.0, min(rows / 8, REFRESH)
 
 
@@ -160,7 +166,7 @@ def _run(
             for c in range(len(scores)):
                 if directions[c]:
                     _move(s, s.weights[c], x, z, step * directions[c])
-            _count(s, x)
+            _count(s, x, z)
 
 
 @kernel(reorder=True)
