@@ -57,7 +57,7 @@ class Component(BaseModel):
     @classmethod
     def title(cls) -> str:
         """The name with spaces: "Hoeffding Tree"."""
-        return re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", cls.__name__)
+        return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])", " ", cls.__name__)
 
     @classmethod
     def summary(cls) -> str:

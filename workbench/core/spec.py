@@ -21,17 +21,9 @@ def parse(text: str, kind: str | None = None) -> Any:
     ADWIN(delta=0.01)
     """
     text = text.strip()
-    if len(text) > MAX_LENGTH:
-        raise ParameterError(f"A spec can have at most {MAX_LENGTH:,} characters.")
-    if kind in (None, "stream") and _is_path(text):
+    if kind in (None, "stream") and len(text) <= MAX_LENGTH and _is_path(text):
         return named("File", kind)(text)
-    try:
-        tree = ast.parse(text, mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        cause = getattr(error, "msg", "it is nested too deeply")
-        raise ParameterError(
-            f"Cannot read {text[:80]!r}: {cause}. Write Name or Name(parameter=value)."
-        ) from None
+    tree = _tree(text)
     if not isinstance(tree, ast.Name | ast.Call):
         raise ParameterError(f"Cannot read {text[:80]!r}. Write Name or Name(parameter=value).")
     component = _build(tree, 0, kind)
@@ -39,6 +31,23 @@ def parse(text: str, kind: str | None = None) -> Any:
         name = type(component).__name__
         raise ParameterError(f"{name} is one of the {component.kind}s, not of the {kind}s.")
     return component
+
+
+def parse_value(text: str) -> Any:
+    """Any value as a spec writes it: a number, quoted text, a list or a component."""
+    return _build(_tree(text.strip()), 0)
+
+
+def _tree(text: str) -> ast.expr:
+    if len(text) > MAX_LENGTH:
+        raise ParameterError(f"A spec can have at most {MAX_LENGTH:,} characters.")
+    try:
+        return ast.parse(text, mode="eval").body
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        cause = getattr(error, "msg", "it is nested too deeply")
+        raise ParameterError(
+            f"Cannot read {text[:80]!r}: {cause}. Write Name or Name(parameter=value)."
+        ) from None
 
 
 def _is_path(text: str) -> bool:

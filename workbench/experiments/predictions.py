@@ -70,7 +70,7 @@ class PredictionWriter:
         self._waiting.append((learner, block.ids, block.y, block.w, outputs))
         self._rows += len(block)
 
-    def observe(self, bench: Bench) -> None:
+    def observe(self, bench: Bench, resting: bool) -> None:
         if self._rows * (bench.reader.schema.n_outputs + 4) > _BATCH_CELLS:
             self._flush()
 

@@ -31,7 +31,8 @@ class Observer(Protocol):
     def next_stop(self, bench: Bench) -> int | None:
         """A row count above `bench.rows` at which a block should end."""
 
-    def observe(self, bench: Bench) -> None: ...
+    def observe(self, bench: Bench, resting: bool) -> None:
+        """Called after each block, and with `resting` when the run pauses or ends."""
 
 
 class Run:
@@ -62,6 +63,11 @@ class Run:
         self._rows = 0
         self._last_block = 0.0
         self._thread: threading.Thread | None = None
+
+    @property
+    def pausing(self) -> bool:
+        """Whether it is paused, or about to be."""
+        return self._pause_row is not None and (self._hurry or self._rows >= self._pause_row)
 
     def start(self) -> Self:
         self._thread = threading.Thread(target=self.drive, name="workbench-run", daemon=True)
@@ -109,6 +115,7 @@ class Run:
             with experiment.evaluator.open(experiment.stream, experiment.seed) as reader:
                 progress = Progress(self.experiment, reader, self._traced)
                 self._loop(progress, report)
+                self._observe(progress.bench, resting=True)
                 errors = [lane.error for lane in progress.bench.lanes]
                 status: Status = "stopped" if self._stopping else "finished"
                 self.result = (
@@ -135,8 +142,7 @@ class Run:
             now = time.perf_counter()
             self._rows = bench.rows
             self._fit_block(rows, now - began, bench.reader.schema)
-            for observer in self._observers:
-                observer.observe(bench)
+            self._observe(bench, resting=False)
             before, alarms = alarms, sum(len(w.alarms) for x in bench.lanes for w in x.watchers)
             if self.pause_at_drift and alarms > before and bench.rows >= quiet_until:
                 quiet_until = bench.rows + _QUIET_ROWS
@@ -148,6 +154,10 @@ class Run:
                 # Copying results never takes more than a twentieth of the time.
                 next_result = now + min(max(FRAME, 20 * (time.perf_counter() - now)), 0.5)
 
+    def _observe(self, bench: Bench, resting: bool) -> None:
+        for observer in self._observers:
+            observer.observe(bench, resting)
+
     def _wait_for_turn(self, progress: Progress) -> int:
         """Sleep while paused or ahead of the pace. Returns the rows to do next, or 0 to stop."""
         bench = progress.bench
@@ -157,6 +167,7 @@ class Run:
                     if bench.limit is not None and bench.rows == bench.expected_rows():
                         return 1  # nothing is left to pause before
                     if self.result.status != "paused" or self.result.rows != bench.rows:
+                        self._observe(bench, resting=True)
                         self.result = progress.result("paused")
                     self._wake.wait()
                     self._last_block = time.perf_counter()

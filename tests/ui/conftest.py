@@ -1,0 +1,42 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from workbench.ui.window import Window
+
+
+@pytest.fixture
+def new_window(qtbot):
+    """Opens real windows. The test fails if a thread or a widget outlives them."""
+    opened = []
+
+    def open_one():
+        window = Window()
+        opened.append(window)
+        window.resize(1280, 720)
+        window.show()
+        window.add_features()
+        qtbot.waitUntil(lambda: not window.live.setup.probing, timeout=30_000)
+        return window
+
+    gc.disable()  # as in the real program: a worker must never collect Qt objects
+    yield open_one
+    for window in opened:
+        window.close()
+        window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect()
+    gc.enable()
+    for thread in threading.enumerate():
+        if thread.name.startswith("workbench-") and "pool" not in thread.name:
+            thread.join(60)  # it may be compiling
+            assert not thread.is_alive(), thread.name
+    assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
+
+
+@pytest.fixture
+def window(new_window):
+    return new_window()

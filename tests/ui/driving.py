@@ -1,0 +1,53 @@
+"""Doing in the window what a user would."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from workbench.ui.forms.picker import Picker
+from workbench.ui.live.session import UNLIMITED
+
+PATIENCE = 120_000  # milliseconds; a first run compiles
+
+
+def click(widget):
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+
+def open_picker(button):
+    click(button)
+    return next(picker for picker in button.findChildren(Picker) if picker.isVisible())
+
+
+def pick(button, search):
+    picker = open_picker(button)
+    QTest.keyClicks(picker.search, search)
+    QTest.keyClick(picker.search, Qt.Key.Key_Return)
+
+
+def type_into(field, text):
+    field.entry.selectAll()
+    QTest.keyClick(field.entry, Qt.Key.Key_Delete)
+    QTest.keyClicks(field.entry, text)
+
+
+def settle(qtbot, window):
+    qtbot.waitUntil(lambda: not window.live.setup.probing, timeout=PATIENCE)
+
+
+def wait_for(qtbot, window, *statuses):
+    session = window.live.session
+    qtbot.waitUntil(
+        lambda: session.result is not None and session.result.status in statuses, timeout=PATIENCE
+    )
+    return session.result
+
+
+def run_to_end(qtbot, window, experiment=None):
+    """Press Run at unlimited pace, on this experiment if one is given, and return the result."""
+    if experiment is not None:
+        window.show_experiment(experiment)
+    settle(qtbot, window)
+    window.live.transport.pace.setValue(UNLIMITED)
+    click(window.live.transport.run_button)
+    assert window.live.session.result is not None, window.banner.message.text()
+    return wait_for(qtbot, window, "finished", "failed")

@@ -1,0 +1,7 @@
+"""The parts that plug into the window, named here and loaded only when they are needed."""
+
+# Pages beside Live: a title, and a widget class that takes the window.
+PAGES: dict[str, str] = {}
+
+# Functions that take the window and add to it, just after it first appears.
+FEATURES: list[str] = []

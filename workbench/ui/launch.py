@@ -1,0 +1,59 @@
+"""Starts the window, or says why it cannot."""
+
+import gc
+import os
+import signal
+import sys
+import threading
+import traceback
+from typing import Any
+
+from workbench.core.errors import explain
+from workbench.ui.system import obstacle
+
+
+def launch(file: str | None) -> int:
+    if reason := obstacle():
+        print(reason, file=sys.stderr)
+        return 2
+    # A collection in a worker thread could destroy Qt objects there, so a timer does them all.
+    gc.disable()
+    # A worker that holds the GIL for the usual 5 ms at a time would make painting stutter.
+    sys.setswitchinterval(0.0005)
+
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from workbench.ui.window import Window
+
+    app = QApplication(["Stream Workbench"])
+    window = Window()
+    window.show()
+    app.processEvents()
+    window.add_features()
+    if file:
+        window.files.open(file)
+    gc.freeze()
+    collector = QTimer(app, interval=250)
+    collector.timeout.connect(_collect)
+    collector.start()
+
+    def report(kind: Any, error: BaseException, trace: Any) -> None:
+        traceback.print_exception(error)
+        window.banner.alert(f"Something went wrong in the window: {explain(error)}")
+
+    sys.excepthook = report
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, lambda *_: window.close())
+    code = app.exec()
+    if any(thread.daemon and thread.is_alive() for thread in threading.enumerate()):
+        # A compiler cannot be interrupted, and must not see the interpreter torn down under it.
+        sys.stdout.flush()
+        os._exit(code)
+    return code
+
+
+def _collect() -> None:
+    due = [count > limit for count, limit in zip(gc.get_count(), (700, 10, 30), strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else 1 if due[1] else 0)

@@ -1,0 +1,1 @@
+"""The Live view: one experiment, watched as it runs."""

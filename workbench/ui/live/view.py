@@ -1,0 +1,91 @@
+"""The Live view: Setup, the plots, the tables and the inspector around one session."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from workbench.core.errors import ParameterError
+from workbench.ui.live.inspector import Inspector
+from workbench.ui.live.results import Results
+from workbench.ui.live.session import Session
+from workbench.ui.live.setup import Setup
+from workbench.ui.live.transport import Transport
+from workbench.ui.plots.charts import Charts
+from workbench.ui.theme import themes
+from workbench.ui.widgets import Banner, Tabs, column, frame, row
+
+
+class LiveView(QWidget):
+    def __init__(self, banner: Banner) -> None:
+        super().__init__()
+        self._banner = banner
+        self._reported: list[str] = []
+        self.session = Session(self)
+        self.setup = Setup()
+        self.transport = Transport(self.session, self.start)
+        self.charts = Charts()
+        self.results = Results(self.session)
+        self.inspector = Inspector(self.session)
+        self.stage = Tabs()  # the middle: the plots, and pages that others add
+        self.stage.add("Plots", self.charts)
+        self.stage.bar.hide()
+        card = frame("card")
+        column(row(self.stage.bar, None), self.stage, on=card, margin=8, gap=2)
+        self.rows = _splitter(Qt.Orientation.Vertical, {card: 520, self.results: 135}, card)
+        parts: dict[QWidget, int] = {self.setup: 280, self.rows: 650, self.inspector: 330}
+        self.columns = _splitter(Qt.Orientation.Horizontal, parts, self.rows)
+        self.page = column(self.transport, self.columns, on=self, gap=8)
+        self.page.setStretchFactor(self.columns, 1)
+        self.session.started.connect(self._began)
+        self.session.changed.connect(self._show_result)
+        self.session.moment_changed.connect(lambda: self.charts.set_cursor(self.session.cursor))
+        self.charts.pointed.connect(self.session.set_cursor)
+        themes().changed.connect(self._show_result)
+
+    def add_page(self, title: str, page: QWidget) -> None:
+        """Put a page beside the plots. A new run brings the plots back."""
+        self.stage.add(title, page)
+        self.stage.bar.show()
+
+    def start(self, pause_at: int | None = None) -> None:
+        """Run the present set-up, or say what is wrong with it."""
+        try:
+            experiment = self.setup.experiment()
+        except ParameterError as fault:
+            self._banner.alert(str(fault))
+            return
+        self._banner.hide()
+        self.session.start(experiment, self.setup.colours, pause_at)
+
+    def _began(self) -> None:
+        self._reported = []
+        self.stage.choose("Plots")
+        self.charts.show_all()
+
+    def _show_result(self) -> None:
+        session, result = self.session, self.session.result
+        self.charts.metrics[0].hint = _hint(session)
+        overlays = [run for run in session.earlier if run.number in session.overlaid]
+        self.charts.display(session.shown, overlays)
+        if result:
+            errors = [result.error, *(learner.error for learner in result.learners)]
+            messages = list(dict.fromkeys(filter(None, errors)))
+            if messages != self._reported:
+                self._reported = messages
+                self._banner.alert("\n".join(messages))
+
+
+def _hint(session: Session) -> str:
+    if session.run:
+        return "Getting ready. A learner's first use takes a few seconds, while it compiles."
+    if session.result and session.result.status == "finished":
+        return "No row was scored: the stream ended before the evaluator's first test."
+    return "Press Run to start."
+
+
+def _splitter(way: Qt.Orientation, sizes: dict[QWidget, int], grows: QWidget) -> QSplitter:
+    splitter = QSplitter(way, childrenCollapsible=False, handleWidth=8)
+    for index, part in enumerate(sizes):
+        splitter.addWidget(part)
+        splitter.setStretchFactor(index, int(part is grows))
+    splitter.setSizes(list(sizes.values()))
+    return splitter
