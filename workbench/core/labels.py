@@ -1,6 +1,7 @@
 """The contract of multi-label learners: a score per label, and a predicted set."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -24,6 +25,10 @@ class Decision(NamedTuple):
     @classmethod
     def empty(cls, rows: int, labels: int) -> "Decision":
         return cls(np.zeros((rows, labels)), np.zeros((rows, labels), np.bool_))
+
+    @classmethod
+    def join(cls, parts: Sequence["Decision"]) -> "Decision":
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
     def put(self, rows: object, part: "Decision") -> None:
         """Overwrite some rows."""
@@ -59,6 +64,13 @@ class LabelModel(Model):
 
     def test_then_train(self, block: Block) -> Floats:
         return self.decide(block, True).scores
+
+    def adopt_events(self, parts: Sequence[Model], names: Sequence[str]) -> None:
+        """Report what inner models did, each under its name."""
+        for part, name in zip(parts, names, strict=True):
+            for event in part.take_events():
+                detail = f"{name}: {event.detail}" if event.detail else name
+                self.events.append(event._replace(detail=detail))
 
 
 def decide(model: Model, block: Block, train: bool = False) -> Decision:

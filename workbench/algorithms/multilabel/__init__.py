@@ -1,0 +1,1 @@
+"""Learners for streams with a set of labels per row."""
