@@ -18,7 +18,7 @@ class MajorityLabelSet(LabelLearner):
     wide: ClassVar[bool] = True
 
     def _build(self, schema: Schema, seed: int) -> Model:
-        return MajoritySetModel(schema)
+        return _Majority(schema)
 
 
 class PersistentLabelSet(LabelLearner):
@@ -30,12 +30,10 @@ class PersistentLabelSet(LabelLearner):
         return _Persistent(schema)
 
 
-class MajoritySetModel(LabelModel):
-    def __init__(self, schema: Schema, start: int = 0) -> None:
-        """`start` is the set to predict before any is seen."""
+class _Majority(LabelModel):
+    def __init__(self, schema: Schema) -> None:
         super().__init__(schema)
         self.counts = SetCounts()
-        self.counts.commonest = start
 
     def _decide(self, block: Block, train: bool) -> Decision:
         predicted = []

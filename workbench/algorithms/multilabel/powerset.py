@@ -74,7 +74,7 @@ class PrunedSets(SetLearner):
     )
 
     def _build(self, schema: Schema, seed: int) -> Model:
-        return PrunedModel(schema, self, seed)
+        return _PrunedModel(schema, self, seed)
 
 
 class ClassIncremental(PrunedSets):
@@ -145,26 +145,22 @@ class _SetModel(LabelModel):
         return [TableView("Label sets that are classes", names, ("Weight",), values)]
 
 
-class PrunedModel(LabelModel):
+class _PrunedModel(LabelModel):
     """`current` predicts: a stand-in while the buffer fills, and then the pruned sets."""
 
-    def __init__(
-        self, schema: Schema, learner: PrunedSets, seed: int, stand_in: Model | None = None
-    ) -> None:
+    def __init__(self, schema: Schema, learner: PrunedSets, seed: int) -> None:
         super().__init__(schema)
         self.learner, self.seed = learner, seed
         self.buffer: list[Block] = []
         self.lacking = learner.buffer
-        self.borrowed = stand_in is not None  # a borrowed model is never taught
-        self.current = stand_in or LabelPowerset(base=learner.base, max_sets=learner.max_sets).build(
-            schema, seed
-        )
+        stand_in = LabelPowerset(base=learner.base, max_sets=learner.max_sets)
+        self.current = stand_in.build(schema, seed)
 
     def _decide(self, block: Block, train: bool) -> Decision:
         parts = []
         for rows in batches(block, train, lambda: self.lacking or len(block)):
             piece = block[rows]
-            parts.append(decide(self.current, piece, train and not self.borrowed))
+            parts.append(decide(self.current, piece, train))
             if train and self.lacking and piece.learnable.any():
                 self.buffer.append(piece[piece.learnable])
                 self.lacking -= len(self.buffer[-1])
@@ -189,7 +185,7 @@ class PrunedModel(LabelModel):
         model.model.learn(model._lessons(buffer, False)[0])
         model.model.take_events()  # of rows that are past
         model.bar = weights[frequent[-1]] if grows else math.inf
-        self.current, self.borrowed, self.buffer = model, False, []
+        self.current, self.buffer = model, []
 
     def counters(self) -> dict[str, float]:
         return self.current.counters()

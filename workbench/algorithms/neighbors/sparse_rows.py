@@ -38,7 +38,7 @@ def with_room(s: SparseRows, X: Matrix) -> SparseRows:
 
 
 @kernel(inline=True)
-def _inverse_length(values: Floats) -> float:
+def inverse_length(values: Floats) -> float:
     squares = 0.0
     for value in values:
         squares += 0.0 if math.isnan(value) else value * value
@@ -48,7 +48,7 @@ def _inverse_length(values: Floats) -> float:
 @kernel
 def put_sparse(s: SparseRows, slot: int, features: Array, values: Floats) -> None:
     """Store a row, given as its slices of a CSR matrix's `indices` and `data`."""
-    factor = _inverse_length(values)
+    factor = inverse_length(values)
     s.lengths[slot] = len(values)
     for e in range(len(values)):
         s.features[slot, e] = features[e]
@@ -58,7 +58,7 @@ def put_sparse(s: SparseRows, slot: int, features: Array, values: Floats) -> Non
 @kernel
 def cosine_to(s: SparseRows, features: Array, values: Floats, out: Floats) -> None:
     """Fill `out` with the cosine distances from a row to the first `len(out)` slots."""
-    factor = _inverse_length(values)
+    factor = inverse_length(values)
     for e in range(len(values)):
         s.query[features[e]] = 0.0 if math.isnan(values[e]) else values[e] * factor
     for slot in range(len(out)):
