@@ -38,7 +38,9 @@ class _Majority(LabelModel):
     def _decide(self, block: Block, train: bool) -> Decision:
         predicted = []
         weights = (block.w * block.learnable * train).tolist()
-        for one, unknown, w in zip(as_sets(block.y > 0), as_sets(block.y < 0), weights, strict=True):
+        for one, unknown, w in zip(
+            as_sets(block.y > 0), as_sets(block.y < 0), weights, strict=True
+        ):
             predicted.append(self.counts.commonest)
             if w:  # a missing label is taken to be as predicted
                 self.counts.add(one | (predicted[-1] & unknown), w)

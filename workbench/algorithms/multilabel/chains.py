@@ -4,14 +4,20 @@ from typing import Any, Literal
 
 import numpy as np
 
+from workbench.algorithms.ensembles.members import favourite
 from workbench.algorithms.multilabel.inputs import widen, with_label_inputs
 from workbench.algorithms.multilabel.transform import (
-    BINARY, LOGISTIC, Transformation, for_label, run, stacked_weights, with_classes,
+    BINARY,
+    LOGISTIC,
+    Transformation,
+    for_label,
+    run,
+    stacked_weights,
+    with_classes,
 )
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import UNLABELLED, Block
 from workbench.core.component import param
-from workbench.algorithms.ensembles.members import favourite
 from workbench.core.kernel import kernel
 from workbench.core.labels import Decision, LabelModel
 from workbench.core.learner import Learner, Model

@@ -106,7 +106,9 @@ class ChunkModel(LabelModel):
         parts, start = [], 0
         while start < len(block):
             piece = block[start : start + self.chunk_size]
-            parts.append(self._step(piece[next(batches(piece, train, lambda: self.lacking))], train))
+            parts.append(
+                self._step(piece[next(batches(piece, train, lambda: self.lacking))], train)
+            )
             start += len(parts[-1].scores)
         return Decision.join(parts)
 
@@ -179,7 +181,9 @@ class _Weighted(ChunkModel):
         shares = _mean(chunk.y, chunk.y >= 0, chunk.w)
         guessing = np.mean(shares * (1 - shares)) + EPSILON
         weights = 1 / (guessing + _mean(errors, errors >= 0, chunk.w))
-        place = self._seat(chunk, weights.argmin if self.delta else lambda: np.argmin(self.born), row)
+        place = self._seat(
+            chunk, weights.argmin if self.delta else lambda: np.argmin(self.born), row
+        )
         weights[place], errors[:, place] = 1 / guessing, np.nan
         self.weights, self.latest, self.errors = weights[: len(self.members)], [chunk], [errors]
         # After an alarm, the next chunk starts where the change did.

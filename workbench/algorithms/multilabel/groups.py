@@ -52,7 +52,10 @@ class RAkEL(Transformation):
     base: Learner = param(LOGISTIC, "What learns each group's sets.")
     k: int = param(3, "Labels in a group.", ge=1, le=8)
     size: int | None = param(
-        None, "Groups: at least enough to hold every label. By default twice the labels.", ge=1, le=2_000
+        None,
+        "Groups: at least enough to hold every label. By default twice the labels.",
+        ge=1,
+        le=2_000,
     )
 
     def _size(self, labels: int) -> int:

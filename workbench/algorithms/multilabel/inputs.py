@@ -44,7 +44,13 @@ def _widen_dense(X: Floats, labels: Array, copies: int, out: Floats) -> None:
 
 @kernel
 def _widen_sparse(
-    rows: SparseRows, width: int, labels: Array, copies: int, starts: Array, features: Array, values: Floats
+    rows: SparseRows,
+    width: int,
+    labels: Array,
+    copies: int,
+    starts: Array,
+    features: Array,
+    values: Floats,
 ) -> None:
     end = 0
     for i in range(len(labels)):

@@ -17,7 +17,9 @@ def as_sets(present: Bools) -> list[int]:
     words[:, : packed.shape[1]] = packed
     if words.shape[1] == 8:
         return words.view("<u8").ravel().tolist()
-    return [int.from_bytes(row, "little") for row in words.view(f"V{words.shape[1]}").ravel().tolist()]
+    return [
+        int.from_bytes(row, "little") for row in words.view(f"V{words.shape[1]}").ravel().tolist()
+    ]
 
 
 def as_matrix(sets: Sequence[int], labels: int) -> Array:
@@ -69,7 +71,9 @@ class SetClasses:
     def lesson(self, one: int, unknown: int) -> Lesson:
         """`unknown` holds the missing labels. Such a row is shared among the sets that fit it."""
         if unknown:
-            fitting = self._commonest([known for known in self.codes if known & ~unknown == one])[:3]
+            fitting = self._commonest([known for known in self.codes if known & ~unknown == one])[
+                :3
+            ]
             if total := sum(map(self._weight, fitting)):
                 return [(self.codes[known], self._weight(known) / total) for known in fitting]
         if one in self.codes:

@@ -37,7 +37,9 @@ class Storing(LabelLearner):
     def objection(self, schema: Schema) -> str | None:
         width = 200 if schema.sparse else schema.n_features
         if self._rows(len(schema.labels)) * (width + len(schema.labels) // 8) > MAX_CELLS:
-            return f"{type(self).__name__} would need too much memory. Use smaller windows, or SMART."
+            return (
+                f"{type(self).__name__} would need too much memory. Use smaller windows, or SMART."
+            )
         return super().objection(schema)
 
 

@@ -6,7 +6,12 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from workbench.algorithms.columns import (
-    SparseRows, entry, sparse_rows, too_large, value_columns, weights_view,
+    SparseRows,
+    entry,
+    sparse_rows,
+    too_large,
+    value_columns,
+    weights_view,
 )
 from workbench.algorithms.multilabel.thresholds import Thresholding
 from workbench.core.arrays import Array, Floats, Ints
@@ -56,6 +61,7 @@ class LabelPrototypes(NamedTuple):
     per_share: bool
     first: Ints
     weights: Array  # columns, then the bias, by labels
+    occurred: Array  # a ranking has no place for "none", so a label scores 0 until it occurs
 
 
 class _Prototypes(LabelModel):
@@ -63,7 +69,8 @@ class _Prototypes(LabelModel):
         super().__init__(schema)
         first, width = value_columns(schema)
         weights = np.zeros((width + 1, schema.n_outputs), np.float32)
-        self.state = LabelPrototypes(loss != "is_error", loss == "error_share", first, weights)
+        steps = (loss != "is_error", loss == "error_share")
+        self.state = LabelPrototypes(*steps, first, weights, np.zeros(schema.n_outputs, np.bool_))
         self.moments = np.zeros((0 if schema.sparse else schema.n_features, 3))
 
     def _inputs(self, block: Block, w: Floats) -> SparseRows:
@@ -133,7 +140,9 @@ def _blame(s: LabelPrototypes, scores: Floats, y: Array, moves: Floats) -> float
 
 
 @kernel
-def _run(s: LabelPrototypes, rows: SparseRows, y: Array, w: Floats, moves: Floats, out: Floats) -> None:
+def _run(
+    s: LabelPrototypes, rows: SparseRows, y: Array, w: Floats, moves: Floats, out: Floats
+) -> None:
     for i in range(len(y)):
         scores = out[i]
         scale = _rank(s, rows, i, scores)
@@ -150,3 +159,5 @@ def _run(s: LabelPrototypes, rows: SparseRows, y: Array, w: Floats, moves: Float
             squares += score * score
         for j in range(len(scores)):  # into (0, 1), by the row's own spread
             scores[j] = 0.5 + 0.5 * scores[j] / (abs(scores[j]) + math.sqrt(squares / len(scores)))
+            scores[j] *= s.occurred[j]
+            s.occurred[j] |= (w[i] > 0) & (y[i, j] > 0)

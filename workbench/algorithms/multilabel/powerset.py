@@ -8,7 +8,12 @@ import numpy as np
 from workbench.algorithms.bayes.naive_bayes import NaiveBayes
 from workbench.algorithms.ensembles.members import favourite
 from workbench.algorithms.multilabel.label_sets import SetClasses, as_sets, set_name
-from workbench.algorithms.multilabel.transform import LOGISTIC, Transformation, batches, with_classes
+from workbench.algorithms.multilabel.transform import (
+    LOGISTIC,
+    Transformation,
+    batches,
+    with_classes,
+)
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import UNLABELLED, Block
 from workbench.core.component import param
@@ -111,7 +116,9 @@ class _SetModel(LabelModel):
         copies: list[int] = []
         lessons: list[tuple[int, float]] = []
         weights = (block.w * block.learnable).tolist()
-        for one, unknown, w in zip(as_sets(block.y > 0), as_sets(block.y < 0), weights, strict=True):
+        for one, unknown, w in zip(
+            as_sets(block.y > 0), as_sets(block.y < 0), weights, strict=True
+        ):
             known.append(len(codes))
             if w and counting and classes.counts.add(one, w) > self.bar and one not in codes:
                 classes.admit(one)
@@ -120,7 +127,11 @@ class _SetModel(LabelModel):
             copies.append(len(lesson))
         y, shares = map(np.array, zip(*lessons, strict=True))
         rows = block if len(y) == len(block) else block[np.arange(len(block)).repeat(copies)]
-        return Block(rows.X, y, rows.w * shares, rows.ids), np.cumsum(copies) - copies, np.array(known)
+        return (
+            Block(rows.X, y, rows.w * shares, rows.ids),
+            np.cumsum(copies) - copies,
+            np.array(known),
+        )
 
     def _decide(self, block: Block, train: bool) -> Decision:
         if train:
@@ -196,7 +207,13 @@ class _PrunedModel(LabelModel):
 
 @kernel
 def _read(
-    chances: Floats, firsts: Ints, known: Ints, matrix: Array, winner: bool, scores: Floats, sets: Array
+    chances: Floats,
+    firsts: Ints,
+    known: Ints,
+    matrix: Array,
+    winner: bool,
+    scores: Floats,
+    sets: Array,
 ) -> None:
     for i in range(len(scores)):
         if known[i] == 0:

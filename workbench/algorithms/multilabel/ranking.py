@@ -8,7 +8,12 @@ import numpy as np
 from workbench.algorithms.multilabel.relevance import RelevanceModel
 from workbench.algorithms.multilabel.thresholds import Thresholding
 from workbench.algorithms.multilabel.transform import (
-    BINARY, LOGISTIC, Transformation, each, run, with_classes,
+    BINARY,
+    LOGISTIC,
+    Transformation,
+    each,
+    run,
+    with_classes,
 )
 from workbench.core.arrays import Floats
 from workbench.core.block import UNLABELLED, Block
@@ -113,7 +118,7 @@ class _Pairs(LabelModel):
             votes[second] += won / 2
         # Between labels with as many votes, their contests with the virtual label decide.
         scores = (votes.T + relevance / 4) / (labels + 0.25)
-        return Decision(np.ascontiguousarray(scores), votes.T > (~relevant).sum(axis=1)[:, None])
+        return Decision(np.ascontiguousarray(scores), (~relevant).sum(axis=1)[:, None] < votes.T)
 
     def describe(self) -> list[Any]:
         return self.virtual.describe()

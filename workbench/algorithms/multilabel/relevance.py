@@ -5,7 +5,14 @@ from typing import Any
 import numpy as np
 
 from workbench.algorithms.multilabel.transform import (
-    BINARY, LOGISTIC, Transformation, each, for_label, run, stacked_weights, with_classes,
+    BINARY,
+    LOGISTIC,
+    Transformation,
+    each,
+    for_label,
+    run,
+    stacked_weights,
+    with_classes,
 )
 from workbench.core.block import Block
 from workbench.core.component import param

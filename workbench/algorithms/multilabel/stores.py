@@ -99,7 +99,11 @@ class _SparseStore(RowStore):
 
         features, values, lengths = (part[: self.size - self.settled] for part in self.fresh[:3])
         used = np.arange(values.shape[1]) < lengths[:, None]
-        parts = (values[used], features[used].astype(np.int32), np.cumsum([0, *lengths], dtype=np.int32))
+        parts = (
+            values[used],
+            features[used].astype(np.int32),
+            np.cumsum([0, *lengths], dtype=np.int32),
+        )
         fresh = sparse.csr_array(parts, shape=(len(lengths), self.rows.shape[1]))
         self.rows = sparse.vstack([self.rows, fresh], format="csr")[slots]
         self.index = columns.sparse_rows(self.rows.tocsc())

@@ -108,4 +108,7 @@ class _ThresholdModel(LabelModel):
 
     def describe(self) -> list[Any]:
         values = self.thresholds[:, None].copy()
-        return [*self.model.describe(), TableView("Thresholds", self.schema.labels, ("Threshold",), values)]
+        return [
+            *self.model.describe(),
+            TableView("Thresholds", self.schema.labels, ("Threshold",), values),
+        ]

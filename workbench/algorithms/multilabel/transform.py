@@ -81,7 +81,9 @@ def batches(block: Block, train: bool, due: Callable[[], int]) -> Iterator[slice
         start = end
 
 
-def stacked_weights(labels: Sequence[str], models: Sequence[Model], schema: Schema) -> list[WeightsView]:
+def stacked_weights(
+    labels: Sequence[str], models: Sequence[Model], schema: Schema
+) -> list[WeightsView]:
     """The weights of linear models, a row for each, where the features are few enough to show."""
     if schema.n_features + len(labels) > 200:
         return []

@@ -11,7 +11,12 @@ from workbench.algorithms.ensembles.adwin_bagging import OzaBagADWIN
 from workbench.algorithms.ensembles.bagging import OzaBag
 from workbench.algorithms.multilabel.powerset import PrunedSets
 from workbench.algorithms.multilabel.transform import batches, with_classes
-from workbench.algorithms.multilabel.tree_growth import WORK_ROWS, LabelGrowth, LabelTreeStorage, grow
+from workbench.algorithms.multilabel.tree_growth import (
+    WORK_ROWS,
+    LabelGrowth,
+    LabelTreeStorage,
+    grow,
+)
 from workbench.algorithms.trees.base import FINISHED
 from workbench.algorithms.trees.candidates import CUTS
 from workbench.core.arrays import Ints
@@ -41,7 +46,9 @@ class MultiLabelHoeffdingTree(LabelLearner):
     leaves: Learner = param(
         PrunedSets(), "What predicts in a leaf: PrunedSets, ClassIncremental, MajorityLabelSet, ..."
     )
-    grace_period: int = param(200, "Rows that a leaf sees between attempts to split.", ge=1, le=10**12)
+    grace_period: int = param(
+        200, "Rows that a leaf sees between attempts to split.", ge=1, le=10**12
+    )
     split_confidence: float = param(
         1e-7, "The allowed chance of a wrong split; larger grows faster.", gt=0, le=1
     )
@@ -141,7 +148,9 @@ class _Tree(LabelModel):
     def _route(self, block: Block, train: bool) -> Ints:
         storage, reached, row = self.storage, np.empty(len(block), np.int64), -1
         rows = (block.dense().X, block.y, block.w * (block.learnable & train), reached)
-        while (row := grow(storage.tree, storage.statistics, self.rules, *rows, row + 1)) != FINISHED:
+        while (
+            row := grow(storage.tree, storage.statistics, self.rules, *rows, row + 1)
+        ) != FINISHED:
             storage.make_room()
         return reached
 

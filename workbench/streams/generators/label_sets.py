@@ -29,7 +29,9 @@ class LabelGenerator(Switching):
         "they are.",
     )
     drifting: float = param(0.5, "The share of the labels that a drift touches.", gt=0, le=1)
-    dependence: float = param(0.25, "The share of label pairs that are tied.", ge=0, le=1, rare=True)
+    dependence: float = param(
+        0.25, "The share of label pairs that are tied.", ge=0, le=1, rare=True
+    )
     growth: float = param(
         2.0, "What a drift in cardinality multiplies frequencies by.", ge=0.01, le=100, rare=True
     )

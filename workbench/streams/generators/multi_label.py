@@ -80,7 +80,9 @@ class _Tied(ConceptReader):
                 f"MultiLabelGenerator would have {copies * width:,} features, and {MAX_FEATURES:,} "
                 "is the most. Set fewer copies, or use MultiLabelText."
             )
-        features = [Feature(f"{f.name}_{c + 1}", f.values) for c in range(copies) for f in base.features]
+        features = [
+            Feature(f"{f.name}_{c + 1}", f.values) for c in range(copies) for f in base.features
+        ]
         super().__init__(Schema(tuple(features), labels=spec.label_names()))
         self.sets = LabelSets(spec, seed, concept)
         touched = spec.touched(seed) & (spec.drift == "concept")

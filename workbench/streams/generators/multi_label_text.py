@@ -51,7 +51,9 @@ class _Documents(ConceptReader):
         self.spec, self.sets = spec, LabelSets(spec, seed, concept)
         self.random = row_generator(seed, "words", concept)
         first, later = (
-            generator(seed, "topics", index).integers(spec.features, size=(spec.labels, TOPIC_WORDS))
+            generator(seed, "topics", index).integers(
+                spec.features, size=(spec.labels, TOPIC_WORDS)
+            )
             for index in (0, concept)
         )
         touched = spec.touched(seed) & (spec.drift == "concept")
