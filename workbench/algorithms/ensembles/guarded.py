@@ -30,8 +30,8 @@ class Guarded(Member):
 
     def _watch_afresh(self) -> None:
         self.background: Model | None = None
-        self.monitor = self.detector and self.detector.build()
-        self.early_monitor = self.warner and self.warner.build()
+        self.monitor = self.detector.build() if self.detector else None
+        self.early_monitor = self.warner.build() if self.warner else None
 
     def run(self, block: Block) -> tuple[Floats, list[int], list[int]]:
         """Test, then train, on a `masked` block: outputs, and positions of warnings and resets."""

@@ -49,7 +49,7 @@ class ScikitLearn(Learner):
 
     def __init__(self, *args: Any, **values: Any) -> None:
         if len(args) == 1 and "classifier" not in values:
-            args, values["classifier"] = (), args[0]
+            values["classifier"], args = args[0], ()
         own = {key: values.pop(key) for key in list(values) if key not in type(self).model_fields}
         given = values.get("classifier", "GaussianNB")
         if hasattr(given, "get_params") and not isinstance(given, type):
