@@ -89,7 +89,7 @@ def test_boosting(resample):
             count = np.searchsorted(stats.poisson._cdf(np.arange(150), rate), draws[m][i])
             weight = np.array([count if resample else rate], float)
             votes.append(model.test_then_train(row.with_weights(weight))[0])
-            side = int(wrong(votes[-1], row))
+            side = int(wrong(model.predict(row)[0], row))
             tallies[m, side] += rate
             rate *= (i + 1) / (2 * tallies[m, side])
         expected.append(np.average(votes, axis=0, weights=weights))
@@ -117,7 +117,7 @@ def test_random_patches_with_all_features():
     for m, rows in enumerate(resampled(6, 2)):
         model, background, errors, warner, monitor = fresh(), None, [], early.build(), late.build()
         for i, row in enumerate(rows.pieces(1)):
-            weights[m, i] = (len(errors) - sum(errors) + 1) / (len(errors) + 2)
+            weights[m, i] = (len(errors) - sum(errors) + 1) / (sum(errors) + 1)
             votes[m, i] = model.test_then_train(row)[0]
             errors.append(wrong(votes[m, i], row))
             drift = monitor.watch(errors[-1:])[0] == DRIFT

@@ -68,6 +68,14 @@ class Block:
         X_test = None if self.X_test is None else self.X_test[rows]
         return Block(self.X[rows], self.y[rows], self.w[rows], self.ids[rows], X_test)
 
+    def take(self, rows: Ints) -> "Block":
+        """A copy of the rows at these positions: for narrow rows, much faster than indexing."""
+        if self.sparse:
+            return self[rows]
+        X_test = None if self.X_test is None else self.X_test.take(rows, axis=0)
+        X, y = self.X.take(rows, axis=0), self.y.take(rows, axis=0)
+        return Block(X, y, self.w.take(rows), self.ids.take(rows), X_test)
+
     @property
     def sparse(self) -> bool:
         return not isinstance(self.X, np.ndarray)

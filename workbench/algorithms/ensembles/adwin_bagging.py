@@ -9,6 +9,7 @@ import numpy as np
 from workbench.algorithms.drift import adwin
 from workbench.algorithms.ensembles.bagging import Bag
 from workbench.algorithms.ensembles.committee import Ensemble, recruit
+from workbench.algorithms.ensembles.hindsight import before_and_after
 from workbench.algorithms.ensembles.members import Member, mistakes
 from workbench.algorithms.ensembles.resampling import MAX_RATE
 from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
@@ -80,8 +81,9 @@ class _WatchedBag(Bag):
 
         def teach(m: int, start: int = 0, done: int = 0) -> Floats:
             lesson = lessons[m][start:] if start else lessons[m]
-            outputs = self.members[m].model.test_then_train(lesson)
-            errors[m, done:] = mistakes(outputs, lesson.y)[1]
+            # Judged after learning: before it, the newest member would always look the worst.
+            outputs, learned = before_and_after(self.members[m].model, lesson)
+            errors[m, done:] = mistakes(learned, lesson.y)[1]
             self.members[m].age += len(rows) - done
             return outputs
 

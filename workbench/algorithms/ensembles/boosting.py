@@ -14,6 +14,7 @@ from workbench.algorithms.ensembles.committee import (
     recruit,
     share_out,
 )
+from workbench.algorithms.ensembles.hindsight import before_and_after
 from workbench.algorithms.ensembles.members import Member, favourite
 from workbench.algorithms.ensembles.resampling import poisson
 from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
@@ -68,10 +69,8 @@ class _Boosted(Committee):
             m, (span, piece, taught) = job[0], pieces[job[1]]
             w = np.zeros(len(piece))
             _draw(self.draw, self.randoms[m].random(taught), rates[span], piece.y, piece.w, w)
-            votes[m, span] = self.members[m].model.test_then_train(piece.with_weights(w))
-            _pass_on(
-                self.records[m], votes[m, span], piece.y, piece.w, rates[span], history[m, span]
-            )
+            votes[m, span], learned = before_and_after(self.members[m].model, piece.with_weights(w))
+            _pass_on(self.records[m], learned, piece.y, piece.w, rates[span], history[m, span])
             self.members[m].age += taught
 
         # Each member waits for the one before it, so the cores work as on an assembly line.

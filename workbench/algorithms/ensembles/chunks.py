@@ -104,7 +104,7 @@ class _Chunked(Committee):
         if len(rows):
             flat = votes[: len(self.members)].reshape(len(self.members), -1)
             self.beliefs.append(flat.take(rows * self.schema.n_outputs + block.y[rows], axis=1))
-            self.pieces.append(block[rows].with_inputs(block.X[rows]))
+            self.pieces.append(block.with_inputs(block.X).take(rows))
             self.filled += len(rows)
             for member in self.members:
                 member.age += len(rows)
@@ -157,7 +157,7 @@ class _Weighted(_Chunked):
         self.weights[best] = np.maximum(merits[best], LEAST_WEIGHT)
 
     def _cross_validate(self, chunk: Block) -> float:
-        chunk = chunk[self.random.permutation(len(chunk))]
+        chunk = chunk.take(self.random.permutation(len(chunk)))
         outputs = np.empty((len(chunk), self.schema.n_outputs))
 
         def hold_out(k: int) -> None:

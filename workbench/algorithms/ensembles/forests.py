@@ -30,7 +30,7 @@ class _Forest(Ensemble):
     base: Learner = param(_EAGER_TREE, "What each member is.")
     feature_share: float = param(0.6, "The share of the features in each draw.", gt=0, le=1)
     rate: float = param(6.0, "How often a member learns a row, on average.", ge=0.01, le=MAX_RATE)
-    weighted: bool = param(True, "Weigh each vote by the member's accuracy.", rare=True)
+    weighted: bool = param(True, "Weigh each vote by the odds of its being right.", rare=True)
     detector: Detector | None
     warning_detector: Detector | None
 
@@ -55,11 +55,14 @@ class AdaptiveRandomForest(_Forest):
 
     def objection(self, schema: Schema) -> str | None:
         unfit = needs_tree(self, "max_features", "StreamingRandomPatches")
-        return unfit or super().objection(schema)
+        return unfit or Learner.objection(self, schema) or self._tree(schema).objection(schema)
+
+    def _tree(self, schema: Schema) -> Learner:
+        """The base's own max_features, if it has one, overrides the share."""
+        return self.base.replace(**{"max_features": self._features(schema), **self.base.changed()})
 
     def _build(self, schema: Schema, seed: int) -> Model:
-        tree = self.base.replace(**{"max_features": self._features(schema), **self.base.changed()})
-        return _Grove(schema, self, partial(tree.build, schema), True, seed)
+        return _Grove(schema, self, partial(self._tree(schema).build, schema), True, seed)
 
 
 class StreamingRandomPatches(_Forest):
@@ -80,16 +83,30 @@ class StreamingRandomPatches(_Forest):
     resample: bool = param(True, "Draw rows too. Without it, only features differ.", rare=True)
 
     def _build(self, schema: Schema, seed: int) -> Model:
-        build = partial(_Patch, self.base, schema, self._features(schema))
-        return _Grove(schema, self, build, self.resample, seed)
+        features = self._features(schema)
+        build = partial(_random_patch, self.base, schema, features)
+        grove = _Grove(schema, self, build, self.resample, seed)
+        # The first members share the features out evenly: among ten independent draws, a feature
+        # that matters is often missing from most.
+        random, uses = generator(seed, "patches"), np.zeros(schema.n_features)
+        for member in grove.members:
+            columns = np.argsort(uses + random.random(len(uses)))[:features]
+            uses[columns] += 1
+            member.model = _Patch(self.base, schema, columns, member.seed)
+        return grove
+
+
+def _random_patch(base: Learner, schema: Schema, features: int, seed: int) -> Model:
+    columns = generator(seed, "patch").permutation(schema.n_features)[:features]
+    return _Patch(base, schema, columns, seed)
 
 
 class _Patch(Model):
-    """A model of some of the features, drawn at random."""
+    """A model of some of the features."""
 
-    def __init__(self, base: Learner, schema: Schema, features: int, seed: int) -> None:
+    def __init__(self, base: Learner, schema: Schema, columns: Ints, seed: int) -> None:
         super().__init__(schema)
-        self.columns = np.sort(generator(seed, "patch").permutation(schema.n_features)[:features])
+        self.columns = np.sort(columns)
         kept = tuple(schema.features[j] for j in self.columns.tolist())
         self.model = base.build(replace(schema, features=kept), seed)
 
@@ -125,8 +142,7 @@ class _Grove(Committee):
         super().__init__(schema, self.guards)
         self.resamplers = [Resampler(spec.rate, seed, m) for m in places if resample]
         self.weighted = spec.weighted
-        self.records = np.tile([1.0, 2.0], (spec.size, 1))  # right and seen, after Laplace
-        self.weights[:] = 0.5
+        self.records = np.ones((spec.size, 2))  # right and wrong, with Laplace's correction
 
     def _step(self, block: Block) -> Floats:
         learnable = block.learnable
@@ -139,7 +155,7 @@ class _Grove(Committee):
             replaced.extend([(row, m) for row in resets])
             if self.weighted:
                 ends = np.array([*resets, -1], np.int64)
-                self.weights[m] = _accuracy(self.records[m], outputs, block.y, ends, history[m])
+                self.weights[m] = _odds(self.records[m], outputs, block.y, ends, history[m])
             return outputs
 
         votes = self._ask(teach, block)
@@ -149,15 +165,15 @@ class _Grove(Committee):
 
 
 @kernel
-def _accuracy(record: Floats, outputs: Floats, y: Ints, resets: Ints, history: Floats) -> float:
-    """Note the accuracy since the last reset, before each row; return it for the next one."""
-    right, seen, passed = record[0], record[1], 0
+def _odds(record: Floats, outputs: Floats, y: Ints, resets: Ints, history: Floats) -> float:
+    """Note the odds of being right since the last reset, before each row; return the next one's."""
+    right, wrong, passed = record[0], record[1], 0
     for i in range(len(y)):
-        history[i] = right / seen
+        history[i] = right / wrong
         if i == resets[passed]:
-            right, seen, passed = 1.0, 2.0, passed + 1
+            right, wrong, passed = 1.0, 1.0, passed + 1
         elif y[i] >= 0:
-            right += favourite(outputs[i]) == y[i]
-            seen += 1
-    record[0], record[1] = right, seen
-    return right / seen
+            hit = favourite(outputs[i]) == y[i]
+            right, wrong = right + hit, wrong + (not hit)
+    record[0], record[1] = right, wrong
+    return right / wrong

@@ -34,7 +34,10 @@ class Guarded(Member):
         self.early_monitor = self.warner.build() if self.warner else None
 
     def run(self, block: Block) -> tuple[Floats, list[int], list[int]]:
-        """Test, then train, on a `masked` block: outputs, and positions of warnings and resets."""
+        """Test, then train, on a `masked` block: outputs, and positions of warnings and resets.
+
+        Of a `warner`'s alarms, those that a later one overtakes may be left out.
+        """
         parts, warnings, resets = [], [], []
         start = 0
         while start < len(block):

@@ -45,7 +45,7 @@ class _Majority(Committee):
         self.weights = np.eye(1, spec.size)[0]
         self.settings = (spec.period, spec.penalty, spec.threshold)
         self.since_review = np.zeros(1, np.int64)
-        self.rows = 0
+        self.rows = 0  # learned so far
         self.births = np.zeros(spec.size, np.int64)
 
     def _count(self, votes: Floats) -> Floats:
@@ -58,7 +58,7 @@ class _Majority(Committee):
         return _tally(self.weights, self.since_review, self.settings, votes, y, start, scores, out)
 
     def _step(self, block: Block) -> Floats:
-        block = block[: 20 * self.settings[0] + 100]
+        block = block[: 12 * self.settings[0] + 100]
         seated = np.flatnonzero(self.weights).tolist()
         votes = self._ask(lambda m: self.members[m].model.test_then_train(block), block, seated)
         counts = self.rows + np.cumsum(block.y >= 0)
