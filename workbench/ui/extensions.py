@@ -4,4 +4,6 @@
 PAGES: dict[str, str] = {}
 
 # Functions that take the window and add to it, just after it first appears.
-FEATURES: list[str] = []
+FEATURES: list[str] = [
+    "workbench.ui.plots.concept_strip:add_to",
+]

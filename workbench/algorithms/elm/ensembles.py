@@ -8,6 +8,7 @@ import numpy as np
 from workbench.algorithms.elm.chunks import ChunkModel, Partitioned
 from workbench.algorithms.elm.network import HiddenLayer, Network, solve
 from workbench.algorithms.elm.partitions import Partitions
+from workbench.algorithms.ensembles.committee import LEAST_WEIGHT
 from workbench.algorithms.ensembles.members import favourite
 from workbench.algorithms.recurring.buffer import SIGNIFICANT, ConceptBuffer, Record, change_point
 from workbench.core.arrays import Floats, Ints
@@ -19,7 +20,7 @@ from workbench.core.schema import Schema
 from workbench.core.seeds import derive
 from workbench.core.views import TableView
 
-LEAST_WEIGHT = 1e-9
+FIRST_TUPLES = 10
 WEIGHING_ROWS = 1_000  # of its own chunk, on which a new member gets its first weight
 STEADY_CHUNKS = 5  # from which a concept's usual error is taken; later ones might hide a slow drift
 
@@ -38,7 +39,7 @@ class WEDELM(Partitioned):
     """
 
     size: int = param(5, "The most members that vote.", ge=1, le=1_000)
-    chunk_size: int = param(1_000, "Rows or tuples that train a member.", ge=10, le=1_000_000)
+    chunk_size: int = param(1_000, "Rows or tuples that train a member.", ge=FIRST_TUPLES, le=10**6)
 
     @classmethod
     def title(cls) -> str:
@@ -105,28 +106,50 @@ def _merits(rows: Block, notes: Floats) -> Floats:
 
 class _Weighted(ChunkModel):
     def __init__(self, schema: Schema, spec: WEDELM, seed: int) -> None:
-        super().__init__(schema, spec.chunk_size)
+        super().__init__(schema, FIRST_TUPLES)
         self.spec, self.seed = spec, seed
         self.partitions = Partitions(spec.partitions, spec.scheduler)
         self.team = _Team()
         self.trained = 0
+        self.first_rows: list[Block] = []
+        self.first_tuples = FIRST_TUPLES
 
     def _test(self, rows: Block) -> tuple[Floats, Floats]:
         return self.team.test(rows, self.schema.n_outputs)
 
     def _learn(self, chunk: Block, notes: Floats) -> int:
+        size, seen = self.spec.chunk_size, self.first_tuples
+        if self.trained:
+            self._renew(chunk, notes)
+            return size
+        chunk = Block.join([*self.first_rows, chunk])
+        if seen < size:  # until the first chunk is full, a machine of its rows so far stands in
+            self.team = _Team([self._train(chunk)], np.ones(1))
+            self.first_rows, self.first_tuples = [chunk], min(2 * seen, size)
+            return self.first_tuples - seen
+        self.first_rows = []
+        self._begin(chunk)
+        return size
+
+    def _begin(self, rows: Block) -> None:
+        self.team = _Team()
+        self._recruit(rows)
+
+    def _renew(self, chunk: Block, notes: Floats) -> None:
         self.team.reweigh(_merits(chunk, notes))
         self._recruit(chunk)
-        return self.spec.chunk_size
+
+    def _train(self, rows: Block) -> Network:
+        seed = derive(self.seed, "member", self.trained)
+        layer = HiddenLayer.draw(self.schema, self.spec.hidden, rows.X, seed)
+        total = self.partitions.sums(layer, self.schema.n_outputs, rows)
+        return Network(layer, solve(total, self.spec.c))
 
     def _recruit(self, rows: Block) -> None:
-        spec, classes = self.spec, self.schema.n_outputs
-        seed = derive(self.seed, "member", self.trained)
-        layer = HiddenLayer.draw(self.schema, spec.hidden, rows.X, seed)
-        member = Network(layer, solve(self.partitions.sums(layer, classes, rows), spec.c))
+        member = self._train(rows)
         rows = rows[-WEIGHING_ROWS:]
-        notes = _Team([member], np.ones(1)).test(rows, classes)[1]
-        self.team.add(member, _merits(rows, notes)[0], spec.size)
+        notes = _Team([member], np.ones(1)).test(rows, self.schema.n_outputs)[1]
+        self.team.add(member, _merits(rows, notes)[0], self.spec.size)
         self.trained += 1
 
     def counters(self) -> dict[str, float]:
@@ -144,10 +167,7 @@ class _Buffered(_Weighted):
         self.last_errors: Floats = np.empty(0)  # of the last chunk in which the concept held
         self.useful = False  # some member has beaten guessing on rows that it did not learn
 
-    def _learn(self, chunk: Block, notes: Floats) -> int:
-        if not self.buffer.concepts:
-            self._begin(chunk)
-            return self.spec.chunk_size
+    def _renew(self, chunk: Block, notes: Floats) -> None:
         errors, merits = notes[:, 0], _merits(chunk, notes)
         concept, record = self.buffer.active, Record.of(self.schema, chunk, errors)
         worse = concept.usual is not None and record.excess(concept.usual) > SIGNIFICANT
@@ -156,7 +176,7 @@ class _Buffered(_Weighted):
             change = change_point(np.concatenate([self.last_errors, errors]), before) - before
             if change < 0.75 * len(chunk):  # else too few rows tell: the next chunk will
                 self._switch(chunk[change:])
-            return self.spec.chunk_size
+            return
 
         self.team.reweigh(merits)
         self.useful |= bool(self.team.members)
@@ -166,7 +186,6 @@ class _Buffered(_Weighted):
             self._recruit(chunk)
         elif not concept.usual or concept.usual.rows < STEADY_CHUNKS * self.spec.chunk_size:
             concept.usual = record.pooled(concept.usual)
-        return self.spec.chunk_size
 
     def _switch(self, rows: Block) -> None:
         classes = self.schema.n_outputs
@@ -181,9 +200,9 @@ class _Buffered(_Weighted):
         self.team = concept.model
 
     def _begin(self, rows: Block) -> None:
-        self.team, self.useful, self.last_errors = _Team(), False, np.empty(0)
+        super()._begin(rows)
+        self.useful, self.last_errors = False, np.empty(0)
         self.events += self.buffer.begin(self.team, int(rows.ids[-1]))
-        self._recruit(rows)
 
     def counters(self) -> dict[str, float]:
         return super().counters() | self.buffer.counters()

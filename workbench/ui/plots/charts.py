@@ -115,7 +115,7 @@ def _entries(run: ShownRun | None, traces: Sequence[Trace]) -> list[Entry]:
             "drift": bool(run.result.true_drifts or run.result.coming_drifts),
             "alarm": bool(watches),
             "warning": "warning" in own or any(watch.warnings for watch in watches),
-            "reset": "reset" in own,
+            **{kind: kind in own for kind in ("reset", "new concept", "stored", "restored")},
         }
         names = {"drift": "true drift"}
         entries += [Entry(k, grey, names.get(k, k)) for k, shown in present.items() if shown]

@@ -15,12 +15,18 @@ _SHAPES = {
     "alarm": ((-1, -0.85), (1, -0.85), (0, 1)),
     "warning": ((-0.7, -0.6), (0.7, -0.6), (0, 0.7)),
     "reset": ((0, -1), (1, 0), (0, 1), (-1, 0)),
+    "new concept": (
+        *((0, -1.1), (0.4, -0.4), (1.1, 0), (0.4, 0.4)),
+        *((0, 1.1), (-0.4, 0.4), (-1.1, 0), (-0.4, -0.4)),
+    ),
+    "stored": ((-0.6, -0.6), (0.6, -0.6), (0.6, 0.6), (-0.6, 0.6)),
+    "restored": ((-0.7, -1), (1, 0), (-0.7, 1)),
 }
 
 
 def draw_mark(painter: QPainter, kind: str, x: float, y: float, colour: QColor) -> None:
     size = 5.5 * theme().scale
-    hollow = kind == "warning"
+    hollow = kind in ("warning", "stored")
     painter.setPen(pen(colour if hollow else theme().surface))
     painter.setBrush(QColor(theme().surface) if hollow else colour)
     painter.drawPolygon(QPolygonF([QPointF(x + a * size, y + b * size) for a, b in _SHAPES[kind]]))
