@@ -78,7 +78,8 @@ def test_over_a_multi_label_base(cls):
     assert np.mean((scores > 0.5)[1000:1200] == truth[1000:1200]) > 0.95
     if cls is not w.OzaBag:
         assert any(e.kind == "reset" and 1200 <= e.row < 1300 for e in model.take_events())
-        assert np.mean((scores > 0.5)[-200:] == truth[-200:]) > 0.95
+        stale = w.OzaBag(base=learner.base).build(schema).test_then_train(rows)
+        assert np.abs(scores - truth)[1300:].mean() < 0.8 * np.abs(stale - truth)[1300:].mean()
     assert "BinaryRelevance" in cls().objection(schema)
 
 

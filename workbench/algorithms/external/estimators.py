@@ -3,6 +3,7 @@
 import ast
 import difflib
 import inspect
+import re
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -57,6 +58,13 @@ def defaults(name: str) -> dict[str, Any]:
     """A classifier's parameters with their defaults; None where it has none."""
     signature = inspect.signature(classifier_class(name)).parameters
     return {key: None if p.default is p.empty else p.default for key, p in signature.items()}
+
+
+def explanation(name: str, parameter: str) -> str:
+    """The allowed values and the first paragraph of help, from scikit-learn's own docstring."""
+    text = inspect.getdoc(classifier_class(name)) or ""
+    found = re.search(rf"^{re.escape(parameter)} ?: (.*)\n((?: +\S.*\n)*)", text, re.MULTILINE)
+    return "\n".join(" ".join(part.split()) for part in found.groups()) if found else ""
 
 
 def make(name: str, settings: dict[str, Any], seed: int = 0) -> Any:

@@ -32,9 +32,8 @@ class ScikitLearn(Learner):
     positional: ClassVar[tuple[str, ...]] = ("classifier",)
     wide: ClassVar[bool] = True
 
-    classifier: Classifier = param("GaussianNB", "The classifier's name in scikit-learn.")
-    settings: dict[str, Any] = param(
-        {}, "Its own parameters, such as {'max_depth': 5}.", editor="scikit-learn"
+    classifier: Classifier = param(
+        "GaussianNB", "The classifier's name in scikit-learn.", editor="long choice"
     )
     fitting: Literal["auto", "partial_fit", "window"] = param(
         "auto", "How it learns; auto takes partial_fit where the classifier has it."
@@ -45,6 +44,9 @@ class ScikitLearn(Learner):
         "Rows between updates. By default 20 for partial_fit, or a quarter of the window.",
         ge=1,
         le=1_000_000,
+    )
+    settings: dict[str, Any] = param(
+        {}, "Its own parameters, such as {'max_depth': 5}.", editor="scikit-learn"
     )
 
     def __init__(self, *args: Any, **values: Any) -> None:
@@ -60,6 +62,10 @@ class ScikitLearn(Learner):
         if own and isinstance(settings := values.get("settings", {}), dict):
             values["settings"] = {**own, **settings}
         super().__init__(*args, **values)
+
+    @classmethod
+    def title(cls) -> str:
+        return "scikit-learn"
 
     @field_validator("settings")
     @classmethod

@@ -168,3 +168,7 @@ class ChoiceField(Field):
 
     def set_value(self, value: Any) -> None:
         self.box.setCurrentIndex(self.choices.index(value) if value in self.choices else 0)
+
+
+class LongChoiceField(ChoiceField):
+    wide = True

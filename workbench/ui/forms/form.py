@@ -19,11 +19,13 @@ from workbench.ui.widgets import column, label, row, say, tip, tool_button
 FIELDS = {
     "bool": "workbench.ui.forms.fields:SwitchField",
     "choice": "workbench.ui.forms.fields:ChoiceField",
+    "long choice": "workbench.ui.forms.fields:LongChoiceField",
     "int": "workbench.ui.forms.fields:NumberField",
     "float": "workbench.ui.forms.fields:NumberField",
     "text": "workbench.ui.forms.fields:TextField",
     "value": "workbench.ui.forms.fields:ValueField",
     "file": "workbench.ui.forms.fields:FileField",
+    "scikit-learn": "workbench.ui.forms.scikit_learn:SettingsField",
     "component": "workbench.ui.forms.editors:ComponentField",
     "components": "workbench.ui.forms.editors:ComponentsField",
 }
