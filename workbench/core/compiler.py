@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba.core import caching, event
 
-from workbench.core import clock
+from workbench.core import clock, lanes_compiler, pipelines
 from workbench.core.folders import cache_folder
 from workbench.core.kernel import Kernel, compiling
 
@@ -27,6 +27,7 @@ def dispatcher(kernel: Kernel) -> Any:
         forceinline=kernel.inline,
         no_cpython_wrapper=kernel.inline,
         no_cfunc_wrapper=True,
+        pipeline_class=pipelines.pipeline(kernel.inline, kernel.compact),
         _nrt=kernel.allocates,
         # Not plain `fastmath`, which makes `isnan` false.
         fastmath={"reassoc", "nsz", "contract"} if kernel.reorder else False,
@@ -73,7 +74,9 @@ class Locator(caching._CacheLocator):
 def fingerprint(module: str) -> str:
     """A hash of a module's kernels and of the kernels, tuples and constants that they can reach."""
     setting = (numba.__version__, np.__version__, _config.BOUNDSCHECK)
-    digest = hashlib.blake2b(repr(setting).encode() + Path(__file__).read_bytes(), digest_size=10)
+    digest = hashlib.blake2b(repr(setting).encode(), digest_size=10)
+    for file in (__file__, lanes_compiler.__file__, pipelines.__file__):
+        digest.update(Path(file).read_bytes())
     reached = [module]
     for name in reached:
         for key, value in sorted(vars(sys.modules[name]).items()):

@@ -23,10 +23,12 @@ def _source(filename: str) -> bytes:
 class Kernel:
     """A function that Numba compiles on first use. Until then, Numba is not even imported."""
 
-    def __init__(self, function: Any, inline: bool, allocates: bool, reorder: bool) -> None:
+    def __init__(
+        self, function: Any, inline: bool, allocates: bool, reorder: bool, compact: bool
+    ) -> None:
         functools.update_wrapper(self, function)
         self.function, self.inline = function, inline
-        self.allocates, self.reorder = allocates, reorder
+        self.allocates, self.reorder, self.compact = allocates, reorder, compact
         # Read now: the file may change before the first call, and the cache must match this code.
         self.source = _source(function.__code__.co_filename)
         self._dispatcher: Any = None
@@ -54,10 +56,16 @@ class Kernel:
 def kernel(function: Function, /) -> Function: ...
 @overload
 def kernel(
-    *, inline: bool = False, allocates: bool = False, reorder: bool = False
+    *, inline: bool = False, allocates: bool = False, reorder: bool = False, compact: bool = False
 ) -> Callable[[Function], Function]: ...
 def kernel(
-    function: Any = None, /, *, inline: bool = False, allocates: bool = False, reorder: bool = False
+    function: Any = None,
+    /,
+    *,
+    inline: bool = False,
+    allocates: bool = False,
+    reorder: bool = False,
+    compact: bool = False,
 ) -> Any:
     """Compile a function: cached on disk, without the GIL, with NumPy's rules for division.
 
@@ -67,7 +75,8 @@ def kernel(
     inline: a helper that is merged into its callers. Python cannot call it.
     allocates: it creates arrays.
     reorder: sums may be reordered, so that their loops vectorise. NaN still works.
+    compact: its loops are short or use `lanes`, so they are not unrolled.
     """
     if function is None:
-        return lambda function: Kernel(function, inline, allocates, reorder)
-    return Kernel(function, inline, allocates, reorder)
+        return lambda function: Kernel(function, inline, allocates, reorder, compact)
+    return Kernel(function, inline, allocates, reorder, compact)

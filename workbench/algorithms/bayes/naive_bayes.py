@@ -47,7 +47,7 @@ class _NaiveBayesModel(OnePassModel):
         return [statistics.densities("Class densities", self.statistics, 0, self.prior)]
 
 
-@kernel
+@kernel(compact=True)
 def _run(s: FeatureStatistics, prior: Floats, rows: RowVisits) -> None:
     for turn in range(count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
@@ -56,14 +56,15 @@ def _run(s: FeatureStatistics, prior: Floats, rows: RowVisits) -> None:
         fresh = s.records[0].rows == 0
         if fresh and learns:
             statistics.start(s, 0)
-        missing = statistics.read(s, 0, x)
+        statistics.read(s, 0, x)
         if predicts:
             out = rows.out[i]
             if fresh:
                 likelihood.normalise(prior, out)
             else:
-                likelihood.probabilities(out, likelihood.score(s, 0, missing, out), out)
+                likelihood.probabilities(s, likelihood.score(s, 0), out)
         if learns:
-            prior[rows.y[i]] += rows.w[i]
-            statistics.observe(s, 0, rows.y[i], rows.w[i])
+            c: int = np.uint64(rows.y[i])  # type: ignore[assignment]
+            prior[c] += rows.w[i]
+            statistics.observe(s, 0, c, rows.w[i])
             likelihood.prepare(s, 0, prior, rows.y[i])

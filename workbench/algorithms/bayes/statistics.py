@@ -2,45 +2,62 @@
 
 The summaries come in records. Naive Bayes has one record, and a tree has one per growing leaf. A
 record follows some or all of the features, each in a slot: numeric features first, then nominal.
+Numeric slots come in groups of eight, which kernels handle as `lanes`.
 A row is first `read` into a record's slots; it can then be scored, observed, or both.
 """
 
 import math
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, Lanes, load, store, where
 from workbench.core.schema import Schema
 from workbench.core.views import DensityView
 
-MEAN, PRECISION, WEIGHT, SQUARES, LOW, HIGH, MOMENTS = range(7)
-SEEN, BASE = range(2)
-RECORD = np.dtype([("numeric", "u4"), ("nominal", "u4"), ("rows", "i8"), ("due", "i8")], align=True)
+# One class's summary of a group of numeric slots. `likelihood` keeps the precision up to date.
+GAUSSIANS = np.dtype(
+    [(name, "f8", WIDTH) for name in ("mean", "precision", "weight", "squares", "low", "high")]
+)
+RECORD = np.dtype(
+    [
+        ("numeric", "u4"),  # slots
+        ("nominal", "u4"),
+        ("groups", "u4"),
+        ("binary", "?"),  # some numeric slot has seen only 0 and 1
+        ("rows", "i8"),
+        ("due", "i8"),  # the row at which its spreads are next updated
+    ],
+    align=True,
+)
+SHARED = np.dtype([("slots", "i8"), ("random", "u8"), ("missing", "?")], align=True)
+NO_VALUE = 0  # the cell that a missing value picks; it always holds 1
 MAX_RECORD_BYTES = 1 << 30
+_FLOAT = np.dtype(np.float64)
 
 
 class FeatureStatistics(NamedTuple):
     # With an entry per record:
-    records: Array  # its numbers of slots, the rows it saw, and when its spreads are next due
+    records: Array
     columns: Array  # by slot: the feature
-    starts: Array  # by nominal slot: the cell of its first value
-    classes: Floats  # by class: the weight SEEN, and the BASE of its naive Bayes score
-    moments: Floats  # by class, moment and numeric slot
-    spreads: Floats  # by numeric slot: the variance over all classes; 0 for a constant
-    # By class and cell: each nominal slot's total, then each value's weight plus Laplace's 1.
-    cells: Floats
+    starts: Floats  # by nominal slot: the cell of its first value and class
+    seen: Floats  # by class: the weight
+    bases: Floats  # by class: the part of its naive Bayes score that is the same for every row
+    gaussians: Array  # by class and group
+    spreads: Floats  # by numeric slot: the variance over all classes; see `likelihood`
+    cells: Floats  # by nominal value, then class: the weight, plus Laplace's 1
+    totals: Floats  # by class and nominal slot: the sum of its cells
     # Shared by the records:
+    shared: Array  # slots in a record; the generator that fills them; whether the last row lacks a value
     sizes: Array  # by feature: its number of values, or 0 if it is numeric
     order: Array  # the features, numeric ones first
-    random: Array  # the state of the generator that picks features
     values: Floats  # the row that was read last, by numeric slot
-    picks: Array  # and its cell for each nominal slot; for a missing value, the slot's total
-
-
-PER_RECORD = FeatureStatistics._fields[:7]
+    picks: Array  # and for each nominal slot, its value's cell for class 0
+    scores: Floats  # and by class, its naive Bayes score
 
 
 class Layout:
@@ -50,16 +67,23 @@ class Layout:
         self.sizes, self.order = sizes, np.argsort(sizes > 0, kind="stable")
         self.slots = len(sizes) if slots is None else slots
         self.classes = classes
-        nominal = np.sort(sizes[sizes > 0])[::-1]
-        self.numeric = min(self.slots, len(sizes) - len(nominal))
-        self.nominal = min(self.slots, len(nominal))
-        self.cells = self.nominal + int(nominal[: self.slots].sum())
         self.branches = max(2, int(sizes.max(initial=0)))
-
-    @cached_property
-    def record_bytes(self) -> int:
-        floats = self.classes * (2 + MOMENTS * self.numeric + self.cells) + self.numeric
-        return 8 * floats + 4 * (self.slots + self.nominal) + RECORD.itemsize
+        widest = np.sort(sizes[sizes > 0])[::-1]
+        self.numeric = numeric = lanes.padded(min(self.slots, len(sizes) - len(widest)))
+        self.nominal = nominal = min(self.slots, len(widest))
+        cells = (1 + int(widest[:nominal].sum())) * classes + WIDTH if nominal else 0
+        self.parts: list[tuple[tuple[int, ...], np.dtype]] = [
+            ((), RECORD),
+            ((self.slots + WIDTH,), np.dtype(np.uint32)),
+            ((lanes.padded(nominal),), _FLOAT),
+            ((classes,), _FLOAT),
+            ((lanes.padded(classes),), _FLOAT),
+            ((classes, numeric // WIDTH), GAUSSIANS),
+            ((numeric,), _FLOAT),
+            ((cells,), _FLOAT),
+            ((classes, lanes.padded(nominal)), _FLOAT),
+        ]
+        self.record_bytes = sum(math.prod(shape) * kind.itemsize for shape, kind in self.parts)
 
     def objection(self, name: str) -> str | None:
         if self.record_bytes <= MAX_RECORD_BYTES:
@@ -69,22 +93,30 @@ class Layout:
             "for so many classes. Select or hash the features."
         )
 
+    def _records(self, number: int) -> list[Array]:
+        return [
+            (lanes.zeros if kind is GAUSSIANS else np.zeros)((number, *shape), kind)
+            for shape, kind in self.parts
+        ]
+
     def allocate(self, records: int, seed: int = 0) -> FeatureStatistics:
         """Room for records. Each must be started before use."""
-        return FeatureStatistics(
-            np.zeros(records, RECORD),
-            np.zeros((records, self.slots), np.uint32),
-            np.zeros((records, self.nominal), np.uint32),
-            np.zeros((records, self.classes, 2)),
-            np.zeros((records, self.classes, MOMENTS, self.numeric)),
-            np.zeros((records, self.numeric)),
-            np.zeros((records, self.classes, self.cells)),
-            self.sizes,
-            self.order,
-            np.array([seed % 2**64], np.uint64),
-            np.zeros(self.numeric),
-            np.zeros(self.nominal, np.uint32),
-        )
+        shared = np.array([(self.slots, seed % 2**64, False)], SHARED)
+        values, picks = np.zeros(self.numeric), np.zeros(lanes.padded(self.nominal), np.uint32)
+        scores = np.zeros(lanes.padded(self.classes))
+        rest = [shared, self.sizes, self.order, values, picks, scores]
+        return FeatureStatistics(*self._records(records), *rest)
+
+    def enlarge(self, s: FeatureStatistics, records: int) -> FeatureStatistics:
+        larger = self._records(records)
+        for new, old in zip(larger, s, strict=False):
+            copy_rows(old, new)
+        return FeatureStatistics(*larger, *s[len(larger) :])
+
+
+def copy_rows(source: Array, target: Array) -> None:
+    """Fill the start of a longer array. As bytes, since NumPy copies fields one by one."""
+    target.reshape(-1).view(np.uint8)[: source.nbytes] = source.reshape(-1).view(np.uint8)
 
 
 def layout(schema: Schema, slots: int | None = None) -> Layout:
@@ -99,26 +131,28 @@ def _layout(sizes: bytes, classes: int, slots: int | None) -> Layout:
 
 def densities(title: str, s: FeatureStatistics, r: int, prior: Floats) -> DensityView:
     numeric, nominal = int(s.records["numeric"][r]), int(s.records["nominal"][r])
-    moments = s.moments[r, :, :, :numeric]
-    weight = np.where(moments[:, WEIGHT] > 0, moments[:, WEIGHT], np.nan)
-    mean, deviation = np.full((2, len(prior), len(s.sizes)), np.nan)
-    mean[:, s.columns[r, :numeric]] = np.where(weight > 0, moments[:, MEAN], np.nan)
-    deviation[:, s.columns[r, :numeric]] = np.sqrt(moments[:, SQUARES] / weight)
-    cells = s.cells[r]
-    frequencies = {
-        j: cells[:, start : start + s.sizes[j]] / cells[:, k, None]
-        for k, j, start in zip(
-            range(nominal), s.columns[r, numeric:].tolist(), s.starts[r].tolist(), strict=False
-        )
-    }
+    classes, columns = len(prior), s.columns[r]
+    weight, centre, squares = (
+        s.gaussians[r][name].reshape(classes, -1)[:, :numeric]
+        for name in ("weight", "mean", "squares")
+    )
+    weight = np.where(weight > 0, weight, np.nan)
+    mean, deviation = np.full((2, classes, len(s.sizes)), np.nan)
+    mean[:, columns[:numeric]] = np.where(weight > 0, centre, np.nan)
+    deviation[:, columns[:numeric]] = np.sqrt(squares / weight)
+    frequencies = {}
+    for k, start in enumerate(s.starts[r, :nominal].astype(int).tolist()):
+        j = int(columns[numeric + k])
+        cells = s.cells[r, start : start + s.sizes[j] * classes]
+        frequencies[j] = (cells.reshape(-1, classes) / s.totals[r, :, k]).T
     shares = prior / prior.sum() if prior.any() else np.full(len(prior), 1 / len(prior))
     return DensityView(title, shares, mean, deviation, frequencies)
 
 
 @kernel(inline=True)
-def _uniform(state: Array) -> float:
-    """SplitMix64."""
-    z = state[0] = state[0] + np.uint64(0x9E3779B97F4A7C15)
+def uniform(s: FeatureStatistics) -> float:
+    """A random number from 0 to 1, by SplitMix64."""
+    z = s.shared[0].random = s.shared[0].random + np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return (z >> np.uint64(11)) * 2.0**-53
@@ -127,64 +161,118 @@ def _uniform(state: Array) -> float:
 @kernel(inline=True)
 def start(s: FeatureStatistics, r: int) -> None:
     """Empty a record, and draw its features if it has no room for all."""
-    slots, features = s.columns.shape[1], len(s.order)
+    slots, features, classes = s.shared[0].slots, len(s.order), s.seen.shape[1]
     numeric = nominal = 0
-    cell = s.starts.shape[1]
+    cell = classes
     for at in range(features):
-        if _uniform(s.random) * (features - at) < slots - numeric - nominal:
+        if uniform(s) * (features - at) < slots - numeric - nominal:
             j = s.columns[r, numeric + nominal] = s.order[at]
             if s.sizes[j]:
                 s.starts[r, nominal] = cell
-                cell += s.sizes[j]
+                cell += s.sizes[j] * classes
                 nominal += 1
             else:
-                s.spreads[r, numeric] = 0.0
                 numeric += 1
     record = s.records[r]
-    record.numeric, record.nominal, record.rows, record.due = numeric, nominal, 0, 0
-    for c in range(s.classes.shape[1]):
-        s.classes[r, c, SEEN] = 0.0
-        m, cells = s.moments[r, c], s.cells[r, c]
-        for moment in range(MOMENTS):
-            empty = math.inf if moment == LOW else -math.inf if moment == HIGH else 0.0
-            for k in range(numeric):
-                m[moment, k] = empty
-        for k in range(cell):
-            cells[k] = s.sizes[s.columns[r, numeric + k]] if k < nominal else 1.0
+    record.numeric, record.nominal, record.groups = numeric, nominal, -(-numeric // WIDTH)
+    record.rows = record.due = 0
+    for at in range(0, classes, WIDTH):
+        store(s.bases[r], at, -math.inf)
+    for at in range(0, cell if nominal else 0, WIDTH):
+        store(s.cells[r], at, 1.0)
+    for c in range(classes):
+        s.seen[r, c] = 0.0
+        for group in range(record.groups):
+            g = s.gaussians[r, c, group]
+            store(g.weight, 0, 0.0)
+            store(g.squares, 0, 0.0)
+            store(g.low, 0, math.inf)
+            store(g.high, 0, -math.inf)
+        for k in range(s.totals.shape[2]):
+            s.totals[r, c, k] = s.sizes[s.columns[r, numeric + k]] if k < nominal else 1
 
 
 @kernel(inline=True)
-def read(s: FeatureStatistics, r: int, x: Floats) -> bool:
-    """Take a row into a record's slots. Says whether a numeric value is missing."""
-    numeric, columns, starts = s.records[r].numeric, s.columns[r], s.starts[r]
+def _slot_values(s: FeatureStatistics, r: int, x: Floats, at: int, in_order: bool) -> Lanes:
+    return lanes.load_within(x, at) if in_order else lanes.gather(x, s.columns[r], at)
+
+
+@kernel(inline=True)
+def read(s: FeatureStatistics, r: int, x: Floats) -> None:
+    """Take a row into a record's slots. Lanes past the last slot get values of no meaning."""
+    numeric, nominal = s.records[r].numeric, s.records[r].nominal
     missing = False
-    for k in range(numeric):
-        value = s.values[k] = x[columns[k]]
-        missing |= math.isnan(value)
-    for k in range(s.records[r].nominal):
-        value = x[columns[numeric + k]]
-        s.picks[k] = k if math.isnan(value) else starts[k] + np.int32(value)
-    return missing
+    for at in range(0, numeric, WIDTH):
+        values = _slot_values(s, r, x, at, numeric == len(x))
+        store(s.values, at, values)
+        missing |= lanes.first(values != values) < WIDTH
+    for at in range(0, nominal, WIDTH):
+        values = _slot_values(s, r, x, numeric + at, nominal == len(x))
+        cells = load(s.starts[r], at) + values * s.seen.shape[1]
+        store(s.picks, at, where(values == values, cells, NO_VALUE))
+        missing |= lanes.first(values != values) < WIDTH
+    s.shared[0].missing = missing
+
+
+@kernel(inline=True)
+def _add_values(g: Any, values: Lanes, w: float) -> None:
+    """Welford's update. A first value becomes the mean exactly, so a constant has no variance."""
+    known, before, mean = values == values, load(g.weight, 0), load(g.mean, 0)
+    step = values - mean
+    move = step * (w / (before + w))
+    store(g.weight, 0, where(known, before + w, before))
+    store(g.mean, 0, where(known, where(before > 0, mean + move, values), mean))
+    store(g.squares, 0, load(g.squares, 0) + where(known & (before > 0), before * step * move, 0))
+    low, high = load(g.low, 0), load(g.high, 0)
+    store(g.low, 0, where(values < low, values, low))
+    store(g.high, 0, where(values > high, values, high))
+
+
+@kernel(inline=True)
+def _add_to_class(s: FeatureStatistics, r: int, c: int, w: float) -> None:
+    """Everything but the cells."""
+    record, totals = s.records[r], s.totals[r, c]
+    s.seen[r, c] += w
+    for group in range(record.groups):
+        _add_values(s.gaussians[r, c, group], load(s.values, group * WIDTH), w)
+    if s.shared[0].missing:
+        for k in range(record.nominal):
+            totals[k] += w * (s.picks[k] != NO_VALUE)
+        return
+    for at in range(0, record.nominal, WIDTH):
+        store(totals, at, load(totals, at) + where(lanes.positions() < record.nominal - at, w, 0))
 
 
 @kernel(inline=True)
 def observe(s: FeatureStatistics, r: int, c: int, w: float) -> None:
     """Count the row that was read last as one of class c."""
-    s.classes[r, c, SEEN] += w
-    m, cells = s.moments[r, c], s.cells[r, c]
-    for k in range(s.records[r].numeric):
-        # Welford's update, with no branch around it so that the loop vectorises.
-        value, before, mean = s.values[k], m[WEIGHT, k], m[MEAN, k]
-        known = not math.isnan(value)
-        after = before + (w if known else 0.0)
-        step = value - mean
-        move = step * (w / after)
-        m[WEIGHT, k] = after
-        m[MEAN, k] = (mean + move if before > 0 else value) if known else mean
-        m[SQUARES, k] += before * step * move if known & (before > 0) else 0.0
-        m[LOW, k] = value if value < m[LOW, k] else m[LOW, k]
-        m[HIGH, k] = value if value > m[HIGH, k] else m[HIGH, k]
-    for k in range(s.records[r].nominal):
-        if s.picks[k] != k:
-            cells[k] += w
+    _add_to_class(s, r, c, w)
+    if s.records[r].nominal:
+        cells = s.cells[r, c:]
+        for k in range(s.records[r].nominal):
             cells[s.picks[k]] += w
+        cells[NO_VALUE] = 1.0
+
+
+@kernel(inline=True)
+def observe_each(s: FeatureStatistics, r: int, weights: Floats) -> None:
+    """Count the row that was read last for every class at once. Weights are padded with zeros."""
+    for c in range(s.seen.shape[1]):
+        if weights[c] > 0:
+            _add_to_class(s, r, c, weights[c])
+    for k in range(s.records[r].nominal):
+        if s.picks[k] != NO_VALUE:
+            cells = s.cells[r, s.picks[k] :]
+            for at in range(0, len(weights), WIDTH):
+                store(cells, at, load(cells, at) + load(weights, at))
+
+
+@kernel(inline=True)
+def value_range(s: FeatureStatistics, r: int, group: int) -> tuple[Lanes, Lanes]:
+    """The lowest and highest values in a group's slots, over all classes."""
+    low, high = lanes.full(math.inf), lanes.full(-math.inf)
+    for c in range(s.seen.shape[1]):
+        g = s.gaussians[r, c, group]
+        low = where(load(g.low, 0) < low, load(g.low, 0), low)
+        high = where(load(g.high, 0) > high, load(g.high, 0), high)
+    return low, high

@@ -134,7 +134,7 @@ def _find_cut(window: Floats, delta: float) -> int:
     return STEADY
 
 
-@kernel
+@kernel(compact=True)
 def _shrink(window: Floats, delta: float) -> int:
     _merge(window)
     first = STEADY
@@ -163,7 +163,7 @@ def update(window: Floats, value: float, delta: float) -> int:
     return _shrink(window, delta)
 
 
-@kernel
+@kernel(compact=True)
 def _scan(window: Floats, delta: float, errors: Floats, signals: Array, trace: Floats) -> None:
     for i in range(len(errors)):
         change = update(window, errors[i], delta)

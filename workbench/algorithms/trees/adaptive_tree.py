@@ -131,7 +131,7 @@ def _watch_path(t: TreeNodes, leaf: int, error: float, delta: float) -> None:
         at = node.parent
 
 
-@kernel
+@kernel(compact=True)
 def _run(
     t: TreeNodes,
     s: FeatureStatistics,
@@ -148,7 +148,7 @@ def _run(
         own = leaf = host = nodes.route(t, t.head[0].root, x)
         wrong, voted = False, False
         while True:  # the row's own leaf, then one in each alternate on the way up
-            out = rows.out[i] if predicts and leaf == own else rules.scores
+            out = rows.out[i] if predicts and leaf == own else rules.vote
             error = visit_leaf(t, s, rules, leaf, x, out, predicts, y, w) != y
             if leaf == own:
                 wrong = error

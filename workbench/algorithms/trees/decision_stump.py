@@ -45,7 +45,7 @@ class _StumpModel(TreeModel):
         return _run(self.storage.tree, self.storage.statistics, self.rules, rows, turn)
 
 
-@kernel
+@kernel(compact=True)
 def _run(
     t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, rows: RowVisits, start: int
 ) -> int:

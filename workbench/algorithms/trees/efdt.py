@@ -65,7 +65,7 @@ def _review(t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, at: int) -> 
         return
     r = int(node.record)
     slot, advantage, _ = rate_splits(s, r, rules.work)
-    for k in range(s.columns.shape[1]):
+    for k in range(s.shared[0].slots):
         if s.columns[r, k] == node.feature:
             advantage -= rules.work[GAIN, k]
     worthwhile = 0.0 if node.feature == NONE else rules.tie_threshold / 2
@@ -78,7 +78,7 @@ def _review(t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, at: int) -> 
             split(t, s, rules.work, at, r, slot)
 
 
-@kernel
+@kernel(compact=True)
 def _run(
     t: TreeNodes,
     s: FeatureStatistics,
@@ -93,7 +93,7 @@ def _run(
         if not (predicts or learns):
             continue
         at = nodes.route(t, head.root, x)
-        out, w = rows.out[i] if predicts else rules.scores, rows.w[i] if learns else 0.0
+        out, w = rows.out[i] if predicts else rules.vote, rows.w[i] if learns else 0.0
         visit_leaf(t, s, rules, at, x, out, predicts, rows.y[i], w)
         if not learns:
             continue

@@ -4,100 +4,112 @@ import math
 
 import numpy as np
 
-from workbench.algorithms.bayes.statistics import SEEN, WEIGHT, FeatureStatistics, Layout
+from workbench.algorithms.bayes.statistics import FeatureStatistics, Layout
 from workbench.algorithms.elementary import LN2, log
-from workbench.algorithms.trees.candidates import CUTS, place_cuts, value_weight, weigh_cuts
+from workbench.algorithms.trees.candidates import (
+    CUTS,
+    cut_spacing,
+    sharpness,
+    value_weight,
+    weight_below,
+)
+from workbench.core import lanes
 from workbench.core.arrays import Floats
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, Lanes, load, store, where
 
 MIN_BRANCH = 0.01  # a split needs two branches with more than this share of the weight
 
-# The rows of a workspace. The first two hold the results, by slot; the rest are by cut.
-GAIN, THRESHOLD, CUT, BELOW, WHOLE, ALL_BELOW, PURITY, ROWS = range(8)
+# The rows of a workspace: the results by slot, then scratch space.
+GAIN, THRESHOLD, SHARPNESS, ROWS = range(4)
 
 
 def workspace(layout: Layout) -> Floats:
-    return np.zeros((ROWS, max(layout.slots, CUTS * layout.numeric)))
+    return np.zeros((ROWS, max(lanes.padded(layout.slots), WIDTH * layout.classes)))
 
 
 @kernel(inline=True)
-def xlogx(weight: float) -> float:
+def xlogx(weight: Lanes) -> Lanes:
+    """A weight n with n_c of each class has n * entropy = xlogx(n) - sum(xlogx(n_c))."""
     return weight * log(weight)
 
 
 @kernel(inline=True)
-def _rate_numeric(s: FeatureStatistics, r: int, work: Floats) -> None:
-    # A weight n with n_c of each class has n * entropy = xlogx(n) - sum(xlogx(n_c)).
-    numeric, classes = s.records[r].numeric, s.classes.shape[1]
-    below, whole, all_below, purity = work[BELOW], work[WHOLE], work[ALL_BELOW], work[PURITY]
-    place_cuts(s, r, work[CUT])
-    for cut in range(numeric * CUTS):
-        all_below[cut] = purity[cut] = 0.0
-    for c in range(classes):
-        if s.classes[r, c, SEEN] > 0:
-            weigh_cuts(s, r, c, work[CUT], below, whole)
-            for cut in range(numeric * CUTS):
-                all_below[cut] += below[cut]
-                purity[cut] += xlogx(below[cut]) + xlogx(whole[cut] - below[cut])
-    for k in range(numeric):
-        total = unsplit = 0.0
-        for c in range(classes):
-            total += s.moments[r, c, WEIGHT, k]
-            unsplit += xlogx(s.moments[r, c, WEIGHT, k])
-        work[GAIN, k] = xlogx(total) - unsplit
-        for cut in range(CUTS):
-            whole[k * CUTS + cut] = total
-    for cut in range(numeric * CUTS):
-        left, right = all_below[cut], whole[cut] - all_below[cut]
-        split = purity[cut] - xlogx(left) - xlogx(right)
-        purity[cut] = split if min(left, right) > MIN_BRANCH * whole[cut] else -math.inf
-    for k in range(numeric):
-        best, highest = 0, -math.inf
-        for cut in range(k * CUTS, (k + 1) * CUTS):
-            best = cut if purity[cut] > highest else best
-            highest = purity[cut] if purity[cut] > highest else highest
-        work[GAIN, k] += highest
-        work[THRESHOLD, k] = work[CUT, best]
+def entropy(weights: Floats) -> float:
+    sums = terms = lanes.full(0)
+    for at in range(0, len(weights), WIDTH):
+        part = lanes.load_within(weights, at)
+        sums, terms = sums + part, terms + xlogx(part)
+    total = lanes.total(sums)
+    return (log(total) - lanes.total(terms) / total) / LN2
+
+
+@kernel(inline=True)
+def _rate_numeric(s: FeatureStatistics, r: int, group: int, work: Floats) -> None:
+    seen = s.seen[r]
+    total = unsplit = threshold = lanes.full(0)
+    for c in range(len(seen)):
+        g = s.gaussians[r, c, group]
+        store(work[SHARPNESS], c * WIDTH, sharpness(g))
+        total, unsplit = total + load(g.weight, 0), unsplit + xlogx(load(g.weight, 0))
+    low, step = cut_spacing(s, r, group)
+    least, best = MIN_BRANCH * total, lanes.full(-math.inf)
+    for cut in range(1, CUTS + 1):
+        cuts = low + step * cut
+        left = purity = lanes.full(0)
+        for c in range(len(seen)):
+            if seen[c] > 0:
+                g = s.gaussians[r, c, group]
+                below = weight_below(g, load(work[SHARPNESS], c * WIDTH), cuts)
+                left += below
+                purity += xlogx(below) + xlogx(load(g.weight, 0) - below)
+        purity -= xlogx(left) + xlogx(total - left)
+        better = (purity > best) & (left > least) & (total - left > least)
+        best, threshold = where(better, purity, best), where(better, cuts, threshold)
+    store(work[GAIN], group * WIDTH, xlogx(total) - unsplit + best)
+    store(work[THRESHOLD], group * WIDTH, threshold)
 
 
 @kernel(inline=True)
 def _rate_nominal(s: FeatureStatistics, r: int, k: int, size: int) -> float:
-    classes = s.classes.shape[1]
-    total = gain = 0.0
+    classes, start = s.seen.shape[1], int(s.starts[r, k])
+    cells, terms = s.cells[r, start : start + size * classes], lanes.full(0)
+    for at in range(0, len(cells), WIDTH):
+        weights = lanes.load_within(cells, at) - 1
+        terms += where(weights > 0, xlogx(weights), 0)
+    total, gain, large = 0.0, lanes.total(terms), 0
     for c in range(classes):
-        total += s.cells[r, c, k] - size
-        gain -= xlogx(s.cells[r, c, k] - size)
-    large = 0
+        weight = s.totals[r, c, k] - size
+        if weight > 0:
+            total, gain = total + weight, gain - xlogx(weight)
     for value in range(size):
         branch = 0.0
         for c in range(classes):
-            weight = value_weight(s, r, c, k, value)
-            branch += weight
-            gain += xlogx(weight)
+            branch += value_weight(s, r, c, k, value)
         gain -= xlogx(branch)
         large += branch > MIN_BRANCH * total
     return gain + xlogx(total) if large > 1 else 0.0
 
 
-@kernel
+@kernel(compact=True)
 def rate_splits(s: FeatureStatistics, r: int, work: Floats) -> tuple[int, float, float]:
     """Fill in each slot's GAIN and THRESHOLD. Returns the best slot, its gain, and the next best.
 
     Not splitting is a candidate too, with no gain. Rows that lack a value gain nothing from it.
     """
-    numeric, seen = s.records[r].numeric, 0.0
-    for c in range(s.classes.shape[1]):
-        seen += s.classes[r, c, SEEN]
-    _rate_numeric(s, r, work)
-    slot, best, second = 0, 0.0, 0.0
-    for k in range(s.columns.shape[1]):
-        if k >= numeric:
-            work[GAIN, k] = _rate_nominal(s, r, k - numeric, s.sizes[s.columns[r, k]])
-            work[THRESHOLD, k] = math.nan
-        gain = work[GAIN, k] / (seen * LN2)
+    record, seen = s.records[r], 0.0
+    for c in range(s.seen.shape[1]):
+        seen += s.seen[r, c]
+    for group in range(record.groups):
+        _rate_numeric(s, r, group, work)
+    for k in range(record.nominal):
+        slot = record.numeric + k
+        work[GAIN, slot] = _rate_nominal(s, r, k, s.sizes[s.columns[r, slot]])
+        work[THRESHOLD, slot] = math.nan
+    slot, best, second, scale = 0, 0.0, 0.0, 1 / (seen * LN2)
+    for k in range(s.shared[0].slots):
+        gain = work[GAIN, k] * scale
         gain = work[GAIN, k] = gain if gain > 1e-9 else 0.0
-        if gain > best:
-            slot, best, second = k, gain, best
-        else:
-            second = max(second, gain)
+        slot = k if gain > best else slot
+        best, second = max(best, gain), max(second, min(best, gain))
     return slot, best, second

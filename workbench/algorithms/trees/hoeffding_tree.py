@@ -85,7 +85,7 @@ class _HoeffdingModel(TreeModel):
             self.storage.replant(event)
 
 
-@kernel
+@kernel(compact=True)
 def _run(
     t: TreeNodes,
     s: FeatureStatistics,
@@ -100,7 +100,7 @@ def _run(
         if not (predicts or learns):
             continue
         leaf = nodes.route(t, head.root, x)
-        out, w = rows.out[i] if predicts else rules.scores, rows.w[i] if learns else 0.0
+        out, w = rows.out[i] if predicts else rules.vote, rows.w[i] if learns else 0.0
         visit_leaf(t, s, rules, leaf, x, out, predicts, rows.y[i], w)
         if learns and is_due(t, leaf, rules.grace_period) and try_split(t, s, rules, leaf):
             nodes.close_record(t, leaf)

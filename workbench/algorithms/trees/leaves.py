@@ -10,7 +10,7 @@ from workbench.algorithms.bayes.statistics import FeatureStatistics
 from workbench.algorithms.elementary import LN2
 from workbench.algorithms.trees import nodes
 from workbench.algorithms.trees.candidates import branch_weight
-from workbench.algorithms.trees.gain import GAIN, THRESHOLD, rate_splits
+from workbench.algorithms.trees.gain import GAIN, THRESHOLD, entropy, rate_splits
 from workbench.algorithms.trees.nodes import WAITING, TreeNodes
 from workbench.core.arrays import Floats
 from workbench.core.kernel import kernel
@@ -25,7 +25,7 @@ class GrowthRules(NamedTuple):
     certainty: float  # ln(1 / split_confidence)
     tie_threshold: float
     work: Floats  # for `rate_splits`
-    scores: Floats  # by class: scratch space, and where a leaf can leave its vote
+    vote: Floats  # scratch space for a leaf's probabilities
 
 
 @kernel(inline=True)
@@ -64,12 +64,12 @@ def visit_leaf(
     trusted = informed and node.lead >= 0
     majority = bayes = commonest(counts)
     if node.record >= 0 and (trusted or w > 0):
-        missing = statistics.read(s, r, x)
+        statistics.read(s, r, x)
         if informed:
-            bayes = likelihood.score(s, r, missing, rules.scores)
+            bayes = likelihood.score(s, r)
     if predicts:
         if trusted:
-            likelihood.probabilities(rules.scores, bayes, out)
+            likelihood.probabilities(s, bayes, out)
         else:
             likelihood.normalise(counts, out)
     if w > 0:
@@ -156,7 +156,8 @@ def split(t: TreeNodes, s: FeatureStatistics, work: Floats, at: int, r: int, slo
 def try_split(t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, leaf: int) -> bool:
     """Split a leaf if one feature is surely the best, or if the best are too close to matter."""
     bound, r = hoeffding_bound(t.counts[leaf], rules.certainty), np.int64(t.nodes[leaf].record)
-    if bound == math.inf or not nodes.has_room(t):
+    hopeless = bound >= rules.tie_threshold and bound > entropy(s.seen[r])  # no gain exceeds that
+    if hopeless or not nodes.has_room(t):
         return False
     slot, best, second = rate_splits(s, r, rules.work)  # type: ignore[arg-type]
     if best == 0 or (best - second <= bound and bound >= rules.tie_threshold):

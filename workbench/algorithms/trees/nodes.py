@@ -80,7 +80,7 @@ def route(t: TreeNodes, at: int, x: Floats) -> int:
 
 @kernel(inline=True)
 def has_room(t: TreeNodes) -> bool:
-    """Whether any split would fit, and one node more. If not, asks for a pause where one would help."""
+    """Whether any split would fit, and one node more. If not, asks for a pause if that helps."""
     head = t.head[0]
     if head.used + head.widest < len(t.nodes):
         return True

@@ -94,7 +94,7 @@ def _try_option(
     r, work = int(t.nodes[host].record), rules.work
     rate_splits(s, r, work)
     slot, best, to_beat = 0, 0.0, 0.0
-    for k in range(s.columns.shape[1]):
+    for k in range(s.shared[0].slots):
         at, used = host, False
         while at != NONE:
             used |= t.nodes[at].feature == s.columns[r, k]
@@ -121,7 +121,7 @@ def _reach_leaf(t: TreeNodes, at: int, x: Floats, pending: Ints, waiting: int) -
     return at, waiting
 
 
-@kernel
+@kernel(compact=True)
 def _run(
     t: TreeNodes,
     s: FeatureStatistics,
@@ -140,7 +140,7 @@ def _run(
         while waiting:
             top = pending[waiting - 1]
             at, waiting = _reach_leaf(t, top, x, pending, waiting - 1)
-            out = rows.out[i] if predicts and not votes else rules.scores
+            out = rows.out[i] if predicts and not votes else rules.vote
             visit_leaf(t, s, rules, at, x, out, predicts, y, w)
             if predicts and votes:
                 add_vote(rows.out[i], out, 1.0)

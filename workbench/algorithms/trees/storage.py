@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.algorithms.bayes.statistics import PER_RECORD, Layout
+from workbench.algorithms.bayes.statistics import Layout, copy_rows
 from workbench.algorithms.trees.nodes import (
     CLOSED,
     HEAD,
@@ -34,7 +34,7 @@ class TreeStorage:
         self.record_limit = max(int((1 - share) * megabytes * 1e6 / record_bytes), 2)
         nodes = min(max(_FIRST_BYTES // node_bytes, 2 * layout.branches + 1), node_limit)
         records = min(max(_FIRST_BYTES // record_bytes, 2), self.record_limit)
-        self.statistics = layout.allocate(records, seed)
+        self.layout, self.statistics = layout, layout.allocate(records, seed)
         self.tree = TreeNodes(
             np.array([(0, 1, 0, records, layout.branches, node_limit, 0, 0)], HEAD),
             np.zeros(nodes, NODE),
@@ -116,13 +116,15 @@ class TreeStorage:
         self._find_spare()
 
     def _grow_nodes(self, size: int) -> None:
-        head, nodes, counts, extra, spare = self.tree
-        grown = [_extended(array, size) for array in (nodes, counts, extra)]
-        self.tree = TreeNodes(head, grown[0], grown[1], grown[2], spare)
+        _, nodes, counts, extra, *_ = self.tree
+        self.tree = self.tree._replace(
+            nodes=_extended(nodes, size),
+            counts=_extended(counts, size),
+            extra=_extended(extra, size),
+        )
 
     def _grow_records(self, size: int) -> None:
-        grown = {name: _extended(getattr(self.statistics, name), size) for name in PER_RECORD}
-        self.statistics = self.statistics._replace(**grown)
+        self.statistics = self.layout.enlarge(self.statistics, size)
         self.tree = self.tree._replace(spare=np.zeros(size, np.int32))
         self._find_spare()
 
@@ -147,5 +149,5 @@ class TreeStorage:
 
 def _extended(array: Array, size: int) -> Array:
     longer = np.zeros((size, *array.shape[1:]), array.dtype)
-    longer[: len(array)] = array
+    copy_rows(array, longer)
     return longer
