@@ -2,8 +2,8 @@
 
 Inside a kernel, `Lanes` behave like a small NumPy array that lives in registers: + - * / abs and
 the comparisons work lane by lane, and a plain number stands for eight copies of itself. Only
-kernels can call the functions here; `lanes_compiler` gives them their bodies. No access is checked
-against an array's bounds, so arrays are `padded`.
+kernels can call the functions here; `lanes_compiler` gives them their bodies. All eight places
+must lie inside an array, so arrays are `padded`.
 """
 
 import math

@@ -16,6 +16,7 @@ from workbench.core.lanes import WIDTH
 _DOUBLE, _INT, _INDEX = ir.DoubleType(), ir.IntType(64), ir.IntType(32)
 _DOUBLES, _INTS = ir.VectorType(_DOUBLE, WIDTH), ir.VectorType(_INT, WIDTH)
 _BITS, _INDICES = ir.VectorType(ir.IntType(1), WIDTH), ir.VectorType(_INDEX, WIDTH)
+_SUFFIX = f"v{WIDTH}f64"
 _WHOLE = 2.0**52  # a float of this size holds a whole number in its low bits
 
 
@@ -100,23 +101,38 @@ class _Emitter:
         offset = self.context.cast(self.b, *at, types.int64)
         return self.b.gep(parts.data, [offset]), self.b.sub(parts.nitems, offset)
 
-    def address(self, array: Any, at: Any) -> Any:
-        return self.b.bitcast(self.place(array, at)[0], _DOUBLES.as_pointer())
+    def address(self, array: Any, at: Any, kind: Any = _DOUBLES) -> Any:
+        """Where eight elements start. Where Numba checks bounds, this does too."""
+        start, left = self.place(array, at)
+        if self.context.enable_boundscheck:
+            cgutils.do_boundscheck(self.context, self.b, _INT(WIDTH - 1), left)
+        return self.b.bitcast(start, kind.as_pointer())
 
     def store(self, array: Any, at: Any, values: Any) -> None:
         values = self.floats(values)
         if array[1].dtype == types.uint32:
             values = self.b.fptosi(values, _INDICES)
-        address = self.b.bitcast(self.place(array, at)[0], values.type.as_pointer())
+        address = self.address(array, at, values.type)
         self.b.store(values, address, align=4).__class__ = _WholeStore
 
     def within(self, array: Any, at: Any) -> tuple[Any, Any, Any]:
-        left = self.repeat(self.place(array, at)[1])
-        mask = self.b.icmp_signed("<", _INTS(list(range(WIDTH))), left)
-        return self.address(array, at), _INDEX(8), mask
+        start, left = self.place(array, at)
+        mask = self.b.icmp_signed("<", _INTS(list(range(WIDTH))), self.repeat(left))
+        return self.b.bitcast(start, _DOUBLES.as_pointer()), _INDEX(8), mask
+
+    def load_within(self, array: Any, at: Any) -> Any:
+        name = f"llvm.masked.load.{_SUFFIX}.p0"
+        return self.call(name, _DOUBLES, *self.within(array, at), _DOUBLES(None))
+
+    def store_within(self, array: Any, at: Any, values: Any) -> None:
+        name = f"llvm.masked.store.{_SUFFIX}.p0"
+        self.call(name, ir.VoidType(), self.floats(values), *self.within(array, at))
+
+    def each(self, name: str, values: Any) -> Any:
+        return self.call(f"llvm.{name}.{_SUFFIX}", _DOUBLES, self.floats(values))
 
     def gather(self, array: Any, indices: Any, at: Any) -> Any:
-        start, values = self.place(indices, at)[0], _DOUBLES(None)
+        start, values = self.address(indices, at, _INDEX), _DOUBLES(None)
         for lane in range(WIDTH):
             index = self.b.load(self.b.gep(start, [_INDEX(lane)]))
             value = self.b.load(self.place(array, (index, indices[1].dtype))[0])
@@ -124,7 +140,7 @@ class _Emitter:
         return values
 
     def where(self, mask: Any, chosen: Any, other: Any) -> Any:
-        wide = LANES == _widest(mask[1], chosen[1], other[1])
+        wide = _widest(mask[1], chosen[1], other[1]) == LANES
         return self.b.select(mask[0], self.floats(chosen, wide), self.floats(other, wide))
 
     def reduce(self, values: Any, combine: Callable[[Any, Any], Any]) -> Any:
@@ -171,6 +187,10 @@ def _with_lanes(kind: Any) -> Callable[..., Any]:
     return lambda *kinds: kind if LANES in kinds else None
 
 
+def _of_masks(*kinds: Any) -> Any:
+    return MASK if kinds == (MASK, MASK) else None
+
+
 def _arithmetic(name: str) -> Callable[..., Any]:
     return lambda e, x, y: getattr(e.b, name)(e.floats(x), e.floats(y), flags=["contract"])
 
@@ -186,34 +206,17 @@ for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truedi
 for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _define(getattr(operator, _name), _with_lanes(MASK), _comparison(_sign))
 
-_V = f"v{WIDTH}f64"
 _FUNCTIONS: list[tuple[Any, Callable[..., Any], Callable[..., Any]]] = [
-    (
-        operator.and_,
-        lambda x, y: MASK if x == y == MASK else None,
-        lambda e, x, y: e.b.and_(x[0], y[0]),
-    ),
+    (operator.and_, _of_masks, lambda e, x, y: e.b.and_(x[0], y[0])),
     (operator.neg, _with_lanes(LANES), lambda e, x: e.b.fneg(x[0])),
-    (abs, _with_lanes(LANES), lambda e, x: e.call(f"llvm.fabs.{_V}", _DOUBLES, x[0])),
-    (lanes.sqrt, _always(LANES), lambda e, x: e.call(f"llvm.sqrt.{_V}", _DOUBLES, e.floats(x))),
+    (abs, _with_lanes(LANES), lambda e, x: e.each("fabs", x)),
+    (lanes.sqrt, _always(LANES), lambda e, x: e.each("sqrt", x)),
     (lanes.full, _always(LANES), _Emitter.floats),
     (lanes.positions, _always(LANES), lambda e: _DOUBLES([float(k) for k in range(WIDTH)])),
     (lanes.load, _always(LANES), lambda e, a, at: e.b.load(e.address(a, at), align=8)),
     (lanes.store, _always(types.none), _Emitter.store),
-    (
-        lanes.load_within,
-        _always(LANES),
-        lambda e, a, at: e.call(
-            f"llvm.masked.load.{_V}.p0", _DOUBLES, *e.within(a, at), _DOUBLES(None)
-        ),
-    ),
-    (
-        lanes.store_within,
-        _always(types.none),
-        lambda e, a, at, x: e.call(
-            f"llvm.masked.store.{_V}.p0", ir.VoidType(), e.floats(x), *e.within(a, at)
-        ),
-    ),
+    (lanes.load_within, _always(LANES), _Emitter.load_within),
+    (lanes.store_within, _always(types.none), _Emitter.store_within),
     (lanes.gather, _always(LANES), _Emitter.gather),
     (lanes.where, _widest, _Emitter.where),
     (lanes.exponent, _widest, _Emitter.exponent),

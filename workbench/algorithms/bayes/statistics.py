@@ -34,6 +34,7 @@ RECORD = np.dtype(
     ],
     align=True,
 )
+# The slots in a record, the state of a random generator, and whether the last row lacks a value.
 SHARED = np.dtype([("slots", "i8"), ("random", "u8"), ("missing", "?")], align=True)
 NO_VALUE = 0  # the cell that a missing value picks; it always holds 1
 MAX_RECORD_BYTES = 1 << 30
@@ -52,7 +53,7 @@ class FeatureStatistics(NamedTuple):
     cells: Floats  # by nominal value, then class: the weight, plus Laplace's 1
     totals: Floats  # by class and nominal slot: the sum of its cells
     # Shared by the records:
-    shared: Array  # slots in a record; the generator that fills them; whether the last row lacks a value
+    shared: Array  # one SHARED
     sizes: Array  # by feature: its number of values, or 0 if it is numeric
     order: Array  # the features, numeric ones first
     values: Floats  # the row that was read last, by numeric slot

@@ -12,13 +12,13 @@ from workbench.algorithms.ensembles.bagging import OzaBag
 from workbench.algorithms.multilabel.powerset import PrunedSets
 from workbench.algorithms.multilabel.transform import batches, with_classes
 from workbench.algorithms.multilabel.tree_growth import (
-    WORK_ROWS,
     LabelGrowth,
     LabelTreeStorage,
     grow,
 )
 from workbench.algorithms.trees.base import FINISHED
-from workbench.algorithms.trees.candidates import CUTS
+from workbench.algorithms.trees.gain import workspace
+from workbench.core import lanes
 from workbench.core.arrays import Ints
 from workbench.core.block import Block
 from workbench.core.component import param
@@ -141,7 +141,8 @@ class _Tree(LabelModel):
             -math.log(learner.split_confidence),
             float(learner.tie_threshold),
             learner.max_splits,
-            np.zeros((WORK_ROWS, max(layout.slots, CUTS * layout.numeric))),
+            workspace(layout),
+            np.zeros(lanes.padded(layout.classes)),
         )
         self.leaves = {0: _Leaf(learner.leaves.build(schema, seed), None)}
 

@@ -6,20 +6,25 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.bayes import statistics
-from workbench.algorithms.bayes.statistics import SEEN, FeatureStatistics
+from workbench.algorithms.bayes.statistics import FeatureStatistics
 from workbench.algorithms.elementary import LN2
 from workbench.algorithms.trees import nodes
 from workbench.algorithms.trees.base import FINISHED
-from workbench.algorithms.trees.candidates import CUTS, place_cuts, value_weight, weigh_cuts
-from workbench.algorithms.trees.gain import GAIN, THRESHOLD, xlogx
+from workbench.algorithms.trees.candidates import (
+    CUTS,
+    cut_spacing,
+    sharpness,
+    value_weight,
+    weight_below,
+)
+from workbench.algorithms.trees.gain import GAIN, SHARPNESS, THRESHOLD, xlogx
 from workbench.algorithms.trees.leaves import is_due, open_record, split
 from workbench.algorithms.trees.nodes import TreeNodes
 from workbench.algorithms.trees.storage import TreeStorage
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.kernel import kernel
-
-# The rows of a workspace, after the two results that `split` reads. All are by cut.
-CUT, ABSENT_BELOW, ABSENT, PRESENT_BELOW, PRESENT, SAVED, WORK_ROWS = range(2, 9)
+from workbench.core.lanes import WIDTH, Lanes, load, store, where
 
 
 class LabelGrowth(NamedTuple):
@@ -28,6 +33,7 @@ class LabelGrowth(NamedTuple):
     tie_threshold: float
     max_splits: int
     work: Floats
+    weights: Floats  # scratch space: a row's weight in each class, padded to whole lanes
 
 
 class LabelTreeStorage(TreeStorage):
@@ -36,20 +42,40 @@ class LabelTreeStorage(TreeStorage):
 
 
 @kernel(inline=True)
-def _disorder(absent: float, present: float) -> float:
+def _disorder(absent: Lanes, present: Lanes) -> Lanes:
     """One label's entropy, in nats, times the weight of the rows."""
     return xlogx(absent + present) - xlogx(absent) - xlogx(present)
 
 
 @kernel(inline=True)
-def _rate_numeric(s: FeatureStatistics, r: int, label: int, work: Floats) -> None:
-    weigh_cuts(s, r, 2 * label, work[CUT], work[ABSENT_BELOW], work[ABSENT])
-    weigh_cuts(s, r, 2 * label + 1, work[CUT], work[PRESENT_BELOW], work[PRESENT])
-    for cut in range(s.records[r].numeric * CUTS):
-        absent, present = work[ABSENT, cut], work[PRESENT, cut]
-        a, p = work[ABSENT_BELOW, cut], work[PRESENT_BELOW, cut]
-        after = _disorder(a, p) + _disorder(absent - a, present - p)
-        work[SAVED, cut] += _disorder(absent, present) - after
+def _varies(s: FeatureStatistics, r: int, label: int) -> bool:
+    return s.seen[r, 2 * label] > 0 and s.seen[r, 2 * label + 1] > 0
+
+
+@kernel(inline=True)
+def _rate_numeric(s: FeatureStatistics, r: int, group: int, work: Floats) -> None:
+    labels, sharp = s.seen.shape[1] // 2, work[SHARPNESS]
+    unsplit = best = threshold = lanes.full(0)
+    for label in range(labels):
+        if _varies(s, r, label):
+            absent, present = s.gaussians[r, 2 * label, group], s.gaussians[r, 2 * label + 1, group]
+            store(sharp, 2 * label * WIDTH, sharpness(absent))
+            store(sharp, (2 * label + 1) * WIDTH, sharpness(present))
+            unsplit += _disorder(load(absent.weight, 0), load(present.weight, 0))
+    low, step = cut_spacing(s, r, group)
+    for cut in range(1, CUTS + 1):
+        cuts, saved = low + step * cut, unsplit
+        for label in range(labels):
+            if _varies(s, r, label):
+                absent = s.gaussians[r, 2 * label, group]
+                present = s.gaussians[r, 2 * label + 1, group]
+                a = weight_below(absent, load(sharp, 2 * label * WIDTH), cuts)
+                p = weight_below(present, load(sharp, (2 * label + 1) * WIDTH), cuts)
+                saved -= _disorder(a, p)
+                saved -= _disorder(load(absent.weight, 0) - a, load(present.weight, 0) - p)
+        best, threshold = where(saved > best, saved, best), where(saved > best, cuts, threshold)
+    store(work[GAIN], group * WIDTH, best)
+    store(work[THRESHOLD], group * WIDTH, threshold)
 
 
 @kernel(inline=True)
@@ -61,27 +87,25 @@ def _rate_nominal(s: FeatureStatistics, r: int, label: int, k: int, size: int) -
     return _disorder(absent, present) - after
 
 
-@kernel
+@kernel(compact=True)
 def _rate_splits(s: FeatureStatistics, r: int, work: Floats) -> float:
     """Fill in each slot's GAIN, in bits per row and label that varies, and its THRESHOLD.
 
     Returns the mean weight of the rows behind those labels.
     """
-    numeric, slots = s.records[r].numeric, s.columns.shape[1]
-    place_cuts(s, r, work[CUT])
-    for at in range(work.shape[1]):
-        work[GAIN, at], work[THRESHOLD, at], work[SAVED, at] = 0.0, math.nan, 0.0
+    numeric, slots = s.records[r].numeric, s.shared[0].slots
+    for group in range(s.records[r].groups):
+        _rate_numeric(s, r, group, work)
+    for k in range(numeric, slots):
+        size, gain = s.sizes[s.columns[r, k]], 0.0
+        for label in range(s.seen.shape[1] // 2):
+            if _varies(s, r, label):
+                gain += _rate_nominal(s, r, label, k - numeric, size)
+        work[GAIN, k], work[THRESHOLD, k] = gain, math.nan
     seen = varying = 0.0
-    for label in range(s.classes.shape[1] // 2):
-        absent, present = s.classes[r, 2 * label, SEEN], s.classes[r, 2 * label + 1, SEEN]
-        if absent > 0 and present > 0:
-            seen, varying = seen + absent + present, varying + 1
-            _rate_numeric(s, r, label, work)
-            for k in range(numeric, slots):
-                work[GAIN, k] += _rate_nominal(s, r, label, k - numeric, s.sizes[s.columns[r, k]])
-    for cut in range(numeric * CUTS):
-        if work[SAVED, cut] > work[GAIN, cut // CUTS]:
-            work[GAIN, cut // CUTS], work[THRESHOLD, cut // CUTS] = work[SAVED, cut], work[CUT, cut]
+    for label in range(s.seen.shape[1] // 2):
+        if _varies(s, r, label):
+            seen, varying = seen + s.seen[r, 2 * label] + s.seen[r, 2 * label + 1], varying + 1
     for k in range(slots):
         work[GAIN, k] /= max(seen, 1e-300) * LN2
     return seen / max(varying, 1.0)
@@ -91,7 +115,7 @@ def _rate_splits(s: FeatureStatistics, r: int, work: Floats) -> float:
 def _try_split(t: TreeNodes, s: FeatureStatistics, rules: LabelGrowth, leaf: int, r: int) -> None:
     bound = math.sqrt(rules.certainty / (2 * _rate_splits(s, r, rules.work)))
     slot, best, second = 0, 0.0, 0.0
-    for k in range(s.columns.shape[1]):
+    for k in range(s.shared[0].slots):
         gain = rules.work[GAIN, k]
         if gain > best:
             slot, best, second = k, gain, best
@@ -102,7 +126,7 @@ def _try_split(t: TreeNodes, s: FeatureStatistics, rules: LabelGrowth, leaf: int
         nodes.close_record(t, leaf)
 
 
-@kernel
+@kernel(compact=True)
 def grow(
     t: TreeNodes,
     s: FeatureStatistics,
@@ -121,13 +145,13 @@ def grow(
         open_record(t, s, leaf)
         r = np.int64(t.nodes[leaf].record).item()
         growing = r >= 0 and t.nodes[0].splits < rules.max_splits
+        for label in range(y.shape[1]):
+            for has in range(2):
+                weight = rules.weights[2 * label + has] = w[i] * (y[i, label] == has)
+                t.counts[leaf, 2 * label + has] += weight
         if growing:
             statistics.read(s, r, X[i])
-        for label in range(y.shape[1]):
-            if y[i, label] >= 0:
-                t.counts[leaf, 2 * label + y[i, label]] += w[i]
-                if growing:
-                    statistics.observe(s, r, 2 * label + y[i, label], w[i])
+            statistics.observe_each(s, r, rules.weights)
         t.nodes[leaf].unchecked += w[i]
         if growing and is_due(t, leaf, rules.grace_period):
             _try_split(t, s, rules, leaf, r)
