@@ -54,9 +54,7 @@ class LabelModel(Model):
         tested = block.with_inputs(block.X_test).unlabelled()
         if not train:
             return self._decide(tested, False)
-        # Each row becomes two: one that is only predicted, then one that is learned.
-        order = np.arange(2 * len(block)).reshape(2, -1).T.ravel()
-        scores, sets = self._decide(Block.join([tested, block.with_inputs(block.X)])[order], True)
+        scores, sets = self._decide(block.test_before_train(), True)
         return Decision(scores[::2].copy(), sets[::2].copy())
 
     def predict(self, block: Block) -> Floats:

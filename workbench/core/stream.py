@@ -1,7 +1,7 @@
 """The contract of streams and filters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -10,7 +10,9 @@ import numpy as np
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import Component
+from workbench.core.errors import ParameterError
 from workbench.core.schema import Schema
+from workbench.core.seeds import derive
 
 MAX_DRIFTS = 10_000  # a stream reports its first so many
 
@@ -100,7 +102,10 @@ class Transform(ABC):
 
     @abstractmethod
     def apply(self, block: Block, learn: bool = True) -> Block:
-        """Filter rows, each using only what came before it. Without `learn`, no state changes."""
+        """Filter rows, each using only itself and the learnable rows before it.
+
+        Without `learn`, no state changes.
+        """
 
     def fit(self, block: Block) -> Block:
         """Filter a whole training set, which a fresh transform may see all at once."""
@@ -111,6 +116,32 @@ class Filter(Component):
     """A description of a change to the rows of a stream."""
 
     kind: ClassVar[str] = "filter"
+    stream_only: ClassVar[str] = ""  # why it cannot be part of a learner, such as "drops rows"
+    keeps_inputs: ClassVar[bool] = False  # so that the stream's true concept still applies
 
     @abstractmethod
     def build(self, schema: Schema, seed: int = 1) -> Transform: ...
+
+
+class Chain(Transform):
+    """Filters at work one after another."""
+
+    def __init__(self, filters: Sequence[Filter], schema: Schema, seed: int = 1) -> None:
+        self.steps: list[Transform] = []
+        for index, one in enumerate(filters):
+            if reason := one.objection(schema):
+                raise ParameterError(reason)
+            self.steps.append(one.build(schema, derive(seed, "filter", index)))
+            schema = self.steps[-1].schema
+        self.schema = schema
+
+    def apply(self, block: Block, learn: bool = True) -> Block:
+        for step in self.steps:
+            if len(block):
+                block = step.apply(block, learn)
+        return block
+
+    def fit(self, block: Block) -> Block:
+        for step in self.steps:
+            block = step.fit(block)
+        return block

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.core.arrays import Floats, Ints
+from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.component import param
 from workbench.core.kernel import kernel
 from workbench.core.schema import Feature, Schema
@@ -76,7 +76,7 @@ class _Display(ConceptReader):
 
 
 @kernel
-def _light(draws: Floats, noise: float, places: Ints, X: Floats, y: Ints) -> None:
+def _light(draws: Floats, noise: float, places: Array, X: Floats, y: Ints) -> None:
     for i in range(len(X)):
         digit = y[i] = int(10 * draws[i, 0])
         for j in range(7):

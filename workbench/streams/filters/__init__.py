@@ -1,0 +1,1 @@
+"""Changes to the rows of a stream, none of which looks ahead."""
