@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from workbench.cli import catalogue, grid, run
+from workbench.cli import catalogue, data, grid, run
 from workbench.core import registry
 from workbench.core.errors import WorkbenchError, explain
 
@@ -14,6 +14,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "grid": grid.grid,
     "report": grid.report,
     "list": catalogue.list_components,
+    "inspect": data.inspect,
+    "export": data.export,
 }
 
 

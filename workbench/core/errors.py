@@ -18,6 +18,10 @@ class DataError(WorkbenchError, ValueError):
     """A file or an array cannot be read as a stream."""
 
 
+class StartOver(DataError):
+    """A stream's schema proved too narrow. Opened again, the stream has the right one."""
+
+
 def explain(error: BaseException) -> str:
     """One message for any error: ours as written, others with their type."""
     if isinstance(error, WorkbenchError):

@@ -52,6 +52,7 @@ class PredictionWriter:
     def __init__(self, path: Path, stack: ExitStack) -> None:
         self._path, self._stack = path, stack
         self._csv = path.suffix.lower() == ".csv"
+        self._bench: Bench | None = None
         self._schema: Schema | None = None
         self._learners: list[str] = []
         self._waiting: list[tuple[int, Array, Array, Array, Array]] = []
@@ -60,7 +61,9 @@ class PredictionWriter:
         self._failure: OSError | None = None
 
     def next_stop(self, bench: Bench) -> None:
-        if self._schema is None:  # asked before the first block
+        if bench is not self._bench:  # asked before the first block, and again if a run starts over
+            self._stack.close()
+            self._bench, self._file, self._waiting, self._rows = bench, None, [], 0
             self._schema = bench.reader.schema
             self._learners = [repr(lane.learner) for lane in bench.lanes]
             for index, lane in enumerate(bench.lanes):

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol, Self
 
-from workbench.core.errors import WorkbenchError, explain
+from workbench.core.errors import StartOver, WorkbenchError, explain
+from workbench.core.interrupt import Interrupted, interruptible
 from workbench.core.schema import Schema
 from workbench.evaluation.evaluator import Bench
 from workbench.experiments.experiment import Experiment
@@ -109,6 +110,17 @@ class Run:
 
         Failures do not raise: they end up in the result's `error`.
         """
+        while True:
+            try:
+                with interruptible(lambda: self._stopping):
+                    return self._attempt(report)
+            except StartOver:  # a large file held a value that its first rows did not
+                self.result, self._rows = Result(self.experiment), 0
+            except Interrupted:
+                self.result = replace(self.result, status="stopped")
+                return self.result
+
+    def _attempt(self, report: Callable[[Result], object] | None) -> Result:
         progress = None
         try:
             experiment = self.experiment
@@ -121,6 +133,8 @@ class Run:
                 self.result = (
                     progress.result("failed", errors[0]) if all(errors) else progress.result(status)
                 )
+        except (StartOver, Interrupted):
+            raise
         except Exception as error:
             # Said first, so that the run counts as ended even if its figures cannot be read.
             failed = replace(self.result, status="failed", error=explain(error))

@@ -1,77 +1,103 @@
 """A data file as a stream."""
 
-import re
+import io
 from pathlib import Path
-from typing import ClassVar
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
-import numpy as np
+from pydantic import field_validator, model_validator
 
-from workbench.core.block import Block
 from workbench.core.component import param
-from workbench.core.schema import Feature, Schema
-from workbench.core.stream import Reader, Stream
-from workbench.streams.files.memory import MemoryReader
+from workbench.core.errors import ParameterError
+from workbench.core.stream import Stream
+
+if TYPE_CHECKING:
+    from workbench.streams.files.reader import SourceReader
+
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
 class File(Stream):
-    """Rows from a data file: ARFF, CSV or TSV."""
+    """Rows from a data file: ARFF, CSV, TSV, Parquet, LibSVM or .ts, compressed or not.
+
+    The format, the separator, the header, the types and the labels are found from the file, and
+    the parameters overrule them. A column is given by its name, or by its position from 0.
+
+    >>> File("ponds.csv", target="state", ignore=["id"])
+    File('ponds.csv', target='state', ignore=['id'])
+    """
 
     positional: ClassVar[tuple[str, ...]] = ("path",)
 
-    path: str = param(..., "The data file.", editor="file")
+    path: str = param(..., "The data file.", editor="file", min_length=1)
+    target: str | None = param(None, "The class column. By default the last.", rare=True)
+    labels: int | tuple[str, ...] | None = param(
+        None, "Label columns: their names, or n for the first n and -n for the last n.", rare=True
+    )
+    label_file: str | None = param(
+        None, "MULAN's XML file of labels, if it is not beside the data.", editor="file", rare=True
+    )
+    ignore: tuple[str, ...] = param((), "Columns to leave out.", rare=True)
+    nominal: tuple[str, ...] = param((), "Columns to read as categories.", rare=True)
+    numeric: tuple[str, ...] = param((), "Columns to read as numbers.", rare=True)
+    weight: str | None = param(None, "A column of row weights.", rare=True)
+    tuple_id: str | None = param(
+        None, "In uncertain data, the column that names each row's tuple.", rare=True
+    )
+    probability: str | None = param(
+        None, "In uncertain data, the column of each row's probability.", rare=True
+    )
+    separator: str | None = param(None, "The character between cells.", rare=True)
+    header: bool | None = param(None, "Whether the first row names the columns.", rare=True)
+    decimal: Literal[".", ","] | None = param(None, "The decimal mark.", rare=True)
+    dates: Literal["day first", "month first"] | None = param(
+        None, "How to read a date such as 01/02/2031.", rare=True
+    )
+    missing: tuple[str, ...] = param((), "How missing values are written, if unusual.", rare=True)
+    encoding: str = param("UTF-8", "The encoding of the text, such as cp1252.", rare=True)
 
-    def open(self, seed: int = 1) -> Reader:
-        path = Path(self.path)
-        text = path.read_text(encoding="utf-8")
-        read = _arff if path.suffix == ".arff" else _delimited
-        columns, values, targets, sparse = read(path, text)
-        inputs = [j for j in range(len(columns)) if j not in targets]
-        features = tuple(columns[j] for j in inputs)
-        y = np.nan_to_num(values[:, targets], nan=-1)
-        if len(targets) > 1:
-            schema = Schema(features, labels=tuple(columns[j].name for j in targets), sparse=sparse)
-        else:
-            name, classes = columns[targets[0]]
-            y = y[:, 0]
-            if not classes:
-                found, y = np.unique(y, return_inverse=True)
-                classes = tuple(f"{value:g}" for value in found)
-            schema = Schema(features, classes, target=name, sparse=sparse)
-        return MemoryReader(schema, Block.of(schema, values[:, inputs], y))
+    @field_validator("target", "weight", "tuple_id", "probability", mode="before")
+    @classmethod
+    def _position_as_text(cls, value: Any) -> Any:
+        return str(value) if type(value) is int else value
 
+    @field_validator("labels", "ignore", "nominal", "numeric", "missing", mode="before")
+    @classmethod
+    def _as_texts(cls, value: Any) -> Any:
+        if isinstance(value, list | tuple | range):
+            return tuple(str(item) if type(item) in (int, float) else item for item in value)
+        return (value,) if isinstance(value, str) else value
 
-def _delimited(path: Path, text: str) -> tuple[list[Feature], np.ndarray, list[int], bool]:
-    lines = text.splitlines()
-    if path.suffix == ".tsv":
-        values = np.loadtxt(lines, delimiter="\t")
-        names = ["target", *(f"att{j}" for j in range(1, values.shape[1]))]
-        return list(map(Feature, names)), values, [0], False
-    values = np.loadtxt(lines[1:], delimiter=",")
-    return list(map(Feature, lines[0].split(","))), values, [values.shape[1] - 1], False
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, value: str | None) -> str | None:
+        value = _SEPARATORS.get(value.lower(), value) if value else None
+        if value and (len(value) > 1 or value in '"\r\n\0'):
+            raise ValueError("separator must be one character, such as ';', or 'tab'.")
+        return value
 
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, value: str) -> str:
+        try:
+            io.TextIOWrapper(io.BytesIO(), value)
+        except (LookupError, ValueError):
+            raise ValueError(f"there is no encoding {value!r}. Try cp1252 or utf-16.") from None
+        return value
 
-def _arff(path: Path, text: str) -> tuple[list[Feature], np.ndarray, list[int], bool]:
-    head, body = re.split(r"(?im)^@data\s*$", text, maxsplit=1)
-    columns = []
-    for name, kind in re.findall(r"(?im)^@attribute\s+('.*'|\S+)\s+(.*)", head):
-        listed = kind.strip()[1:-1].split(",") if kind[0] == "{" else []
-        columns.append(Feature(name.strip("'").replace("\\'", "'"), tuple(map(str.strip, listed))))
-    codes = [{value: code for code, value in enumerate(c.values)} for c in columns]
-    lines = [line.strip() for line in body.splitlines() if line.strip() and line[0] != "%"]
-    values = np.zeros((len(lines), len(columns)))
-    for row, line in zip(values, lines, strict=True):
-        cells = line.strip("{},").split(",")
-        pairs = (cell.split() for cell in cells if cell) if line[0] == "{" else enumerate(cells)
-        for at, cell in pairs:
-            j = int(at)
-            row[j] = np.nan if cell == "?" else codes[j][cell] if codes[j] else float(cell)
-    xml = path.with_name(re.sub(r"-(train|test)$", "", path.stem) + ".xml")
-    targets = [len(columns) - 1]
-    if xml.exists():
-        names = {node.get("name") for node in ElementTree.parse(xml).iter()}
-        targets = [j for j, column in enumerate(columns) if column.name in names]
-    elif meka := re.search(r": -C (-?\d+)", head):
-        count = int(meka[1])
-        targets = list(range(count) if count > 0 else range(len(columns) + count, len(columns)))
-    return columns, values, targets, lines[0][0] == "{"
+    @model_validator(mode="after")
+    def _one_kind_of_target(self) -> Self:
+        if sum(map(bool, (self.target, self.labels, self.label_file))) > 1:
+            raise ParameterError("give only one of target, labels and label_file.", "labels")
+        if both := set(self.nominal) & set(self.numeric):
+            raise ParameterError(f"{both.pop()!r} cannot be both nominal and numeric.", "nominal")
+        return self
+
+    def open(self, seed: int = 1) -> "SourceReader":
+        from workbench.streams.files.formats import source_of
+        from workbench.streams.files.reader import open_source
+
+        path = Path(self.path).expanduser()
+        source, status = source_of(path, self), path.stat()
+        return open_source(
+            source, self, (self, path.resolve()), (status.st_size, status.st_mtime_ns)
+        )

@@ -1,0 +1,69 @@
+"""Writes any stream to a file."""
+
+import os
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+
+from workbench.core.block import Block
+from workbench.core.errors import ParameterError, StartOver
+from workbench.core.saving import atomic_path
+from workbench.core.stream import Reader, Stream
+from workbench.streams.files import writers
+from workbench.streams.files.text import COMPRESSIONS, plain_name
+
+ENDLESS_ROWS = 100_000
+_WRITERS = {".arff": writers.arff, ".csv": writers.csv, ".parquet": writers.parquet}
+Report = Callable[[int, int], object]
+
+
+class _Weighted(Exception):
+    """A row has a weight, and the file was begun without a place for them."""
+
+
+def export(
+    stream: Stream,
+    path: str | os.PathLike[str],
+    rows: int | None = None,
+    seed: int = 1,
+    report: Report | None = None,
+) -> int:
+    """Write an .arff, .csv or .parquet file, and return how many rows (or tuples) it holds.
+
+    By default that is the whole stream, or 100,000 rows of an endless one. The file appears only
+    once it is complete. `report` is called with the rows done and the rows expected.
+    """
+    path = Path(path).expanduser()
+    write = _WRITERS.get(plain_name(path).suffix.lower())
+    packing = COMPRESSIONS.get(path.suffix.lower())
+    if not write or (packing and write is writers.parquet):
+        raise ParameterError(f"{path.name}: the name must end in .arff, .csv or .parquet.")
+    if rows is not None and rows < 1:
+        raise ParameterError(f"rows must be at least 1, not {rows}.")
+    weighted = False
+    while True:
+        try:
+            with stream.open(seed) as reader, atomic_path(path) as draft:
+                with import_module(packing or "io").open(draft, "wb") as file:
+                    blocks = _blocks(reader, rows, weighted, report)
+                    write(file, reader.schema, weighted, blocks)
+                return reader.position
+        except _Weighted:
+            weighted = True
+        except StartOver:
+            pass
+
+
+def _blocks(
+    reader: Reader, rows: int | None, weighted: bool, report: Report | None
+) -> Iterator[Block]:
+    schema = reader.schema
+    if rows is None and reader.expected_rows() is None:
+        rows = ENDLESS_ROWS
+    size = 4096 if schema.sparse else max(16, min(65_536, 2**19 // schema.n_features))
+    for block in reader.blocks(rows, size):
+        if not (weighted or schema.uncertain or (block.w == 1).all()):
+            raise _Weighted
+        yield block
+        if report:
+            report(reader.position, min(filter(None, (rows, reader.expected_rows()))))
