@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from workbench.core.arrays import Floats
+from workbench.core.arrays import Array, Floats
 from workbench.core.block import Block
 from workbench.core.learner import Event
 from workbench.core.schema import Schema
@@ -139,6 +139,6 @@ def change_point(errors: Floats, earliest: int = 1) -> int:
     return earliest + int(fit.argmax())
 
 
-def _log_likelihood(wrong: Floats, rows: Floats) -> Floats:
+def _log_likelihood(wrong: Array, rows: Array) -> Array:
     rate = np.clip(wrong / rows, 1e-9, 1 - 1e-9)
     return wrong * np.log(rate) + (rows - wrong) * np.log(1 - rate)
