@@ -17,8 +17,9 @@ from workbench.core.views import WeightsView
 
 REFRESH = 256  # rows between updates of the scaling and the step, once past the first rows
 SAMPLED, SAMPLE = 2_000, 7  # after so many rows, the scaling sees one row in so many
-CLIP = 6.0  # deviations; an outlier moves the weights no further than this
-FIRST_STEP, LAST_STEP, SETTLING = 0.3, 0.05, 60.0
+CLIP = 4.0  # deviations; an outlier moves the weights no further than this
+FIRST_STEP, LAST_STEP = 0.3, 0.05
+WARMING, SETTLING = 25.0, 60.0  # rows over which the step first grows, and then falls
 ROWS, DUE, STEP, LIMIT, SINCE, SKIP, OVERLAP = range(7)
 
 
@@ -100,7 +101,7 @@ def _observe(s: DenseLinear, x: Floats, z: Floats) -> None:
         s.fresh[j] += x[j] == x[j]
         s.sums[j] += deviation
         s.squares[j] += deviation * deviation
-    s.clock[OVERLAP] += (overlap * overlap - s.clock[OVERLAP]) / min(2 + s.clock[ROWS] / 2, 200)
+    s.clock[OVERLAP] += (abs(overlap) - s.clock[OVERLAP]) / min(2 + s.clock[ROWS] / 2, 200)
 
 
 @kernel(inline=True)
@@ -137,11 +138,11 @@ def _refresh(s: DenseLinear) -> None:
             weights[column] *= kept
     rows = s.clock[ROWS] = s.clock[ROWS] + s.clock[SINCE]
     # Correlated features all push a score the same way, and so need a shorter step. The overlap
-    # of two rows measures that: its mean square is the sum of the squared covariances.
-    first = min(FIRST_STEP / math.sqrt(1 + s.clock[OVERLAP]), 8 / active)
+    # of two rows, their dot product, measures that.
+    first = min(FIRST_STEP / (1 + s.clock[OVERLAP]), 8 / active)
     last = LAST_STEP / math.sqrt(active) * min(1.0, rows / SAMPLED)  # keeps up with drift
     step = max(first / math.sqrt(1 + rows / SETTLING), last)
-    step *= min(1.0, rows / SETTLING)  # the scaling of the first rows is mostly chance
+    step *= min(1.0, rows / WARMING)  # the scaling of the first rows is mostly chance
     s.clock[STEP], s.clock[LIMIT] = s.rate * step, s.rate * max(step, 4 / active)
     s.clock[SINCE], s.clock[DUE] = 0.0, min(rows / 8, REFRESH)
 
