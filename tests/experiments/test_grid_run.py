@@ -198,6 +198,13 @@ def test_only_new_and_damaged_cells_are_computed(tmp_path):
     assert (again.drive().counts()["finished"], again.reused) == (8, 5)
 
 
+def test_another_grid_in_the_same_folder_leaves_the_first_readable(tmp_path):
+    first = numbers(HERE.run(tmp_path))
+    HERE.replace(learners="MajorityClass", seeds=1).run(tmp_path)
+    [earlier] = tmp_path.glob("comparison-*.json")
+    assert numbers(load_comparison(earlier)) == first
+
+
 def test_a_newer_folder_is_left_alone(tmp_path):
     (tmp_path / "comparison.json").write_text('{"format": 2}')
     with pytest.raises(WorkbenchError, match=r"format 2.*Upgrade"):

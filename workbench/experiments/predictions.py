@@ -1,7 +1,7 @@
 """Writes every prediction of a run to a file as it is made, so memory stays flat."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -30,6 +30,29 @@ def export_predictions(experiment: Experiment, path: str | os.PathLike[str]) -> 
         if result.error:
             raise RunError(result.error, result)
     return result
+
+
+def export_again(
+    result: Result, path: str | os.PathLike[str], cancelled: Callable[[], bool]
+) -> None:
+    """Write the predictions behind a result, by running its experiment as far as it came."""
+    experiment = result.experiment
+    if result.status != "finished" and experiment.evaluator.ordered:
+        experiment = experiment.replace(rows=result.rows)
+    with prediction_file(experiment, path) as writer:
+        run = Run(experiment, observers=[writer])
+        again = run.drive(lambda _: run.stop() if cancelled() else None)
+        if again.status != "finished":
+            raise RunError(again.error or "The export was cancelled.", again)
+        if result.status == "finished" and _scores(again) != _scores(result):
+            raise WorkbenchError(
+                "Running again gives other results, so these would not be this run's predictions. "
+                "Its data or a plug-in has changed: press Run, then export."
+            )
+
+
+def _scores(result: Result) -> list[list[float | None]]:
+    return [[x.metrics[key] for key in x.recent] for x in result.learners if not x.error]
 
 
 @contextmanager

@@ -13,6 +13,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.core.errors import ParameterError, WorkbenchError
 from workbench.evaluation import statistics
+from workbench.evaluation.curve import MAX_POINTS
 from workbench.evaluation.metrics import metric
 from workbench.experiments.grid.comparison import Cell, Comparison
 from workbench.experiments.result_files import load_curve
@@ -108,7 +109,7 @@ class Analysis:
             return []
         return np.flatnonzero(scores == np.nanmax(scores)).tolist()
 
-    def curves(self, stream: int) -> list[Band]:
+    def curves(self, stream: int, points: int = MAX_POINTS) -> list[Band]:
         """Empty for a figure that has no curve, such as the count of alarms."""
         bands = []
         for j in self.ranked_learners:
@@ -117,9 +118,10 @@ class Analysis:
             curves = [curve for curve in curves if self.key in curve and len(curve["row"])]
             if curves:
                 rows = max((curve["row"] for curve in curves), key=lambda rows: rows[-1])
+                rows = rows[:: -math.ceil(len(rows) / points)][::-1]
                 aligned = [np.interp(rows, c["row"], c[self.key], right=math.nan) for c in curves]
                 bands.append(Band(j, rows, *statistics.mean_band(np.array(aligned), self.alpha)))
-        return bands
+        return [band for band in bands if np.isfinite(band.mean).any()]
 
     def against_time(self, stream: int | None = None) -> list[Point]:
         """On one stream, or as means over those that every learner has."""

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.core.arrays import Floats
 from workbench.evaluation.metrics import format_value
 from workbench.evaluation.statistics import cliques
-from workbench.experiments.grid.analysis import Analysis
+from workbench.experiments.grid.analysis import Analysis, Band
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8c7a00", "#555555")
@@ -72,18 +72,21 @@ def critical_difference(
     return _svg(max(left + length + right, end + 10), top + 24 * half - 6, shapes)
 
 
+def settled_values(bands: Sequence[Band]) -> Floats:
+    """What should set a plot's scale. The first points rest on few rows, and swing wildly."""
+    known = (band.mean[np.isfinite(band.mean)] for band in bands)
+    return np.concatenate([values[len(values) // 50 :] for values in known])
+
+
 def curves(analysis: Analysis, stream: int) -> str | None:
-    bands = [band for band in analysis.curves(stream) if np.isfinite(band.mean).any()]
+    bands = analysis.curves(stream, points=250)
     if not bands:
         return None
-    # The first points rest on a few rows, and would squeeze the rest of the plot flat.
-    settled = np.concatenate([b.mean[np.isfinite(b.mean)][len(b.mean) // 50 :] for b in bands])
     last = max(band.rows[-1] for band in bands)
-    plot = _Plot(analysis.key, (0, last), settled if len(settled) else np.zeros(1))
+    plot = _Plot(analysis.key, (0, last), settled_values(bands))
     plot.axis("Rows", {tick: f"{tick:,.0f}" for tick in _ticks(0, last)})
     for band in bands:
-        known = np.flatnonzero(np.isfinite(band.mean))
-        kept = known[np.unique(np.linspace(0, len(known) - 1, 250).astype(int))]
+        kept = np.isfinite(band.mean)
         rows, mean, margin = band.rows[kept], band.mean[kept], np.nan_to_num(band.margin[kept])
         paint, dash = colour(band.learner), _dash(band.learner)
         if margin.any():

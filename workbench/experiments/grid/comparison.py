@@ -17,6 +17,7 @@ from workbench.core.saving import write_text
 from workbench.experiments import tables
 from workbench.experiments.files import NewerFormatError, check_format, from_table, with_paths
 from workbench.experiments.grid.grid import Grid
+from workbench.experiments.grid.identity import fingerprint
 from workbench.experiments.result import Result
 from workbench.experiments.result_files import SUFFIX, load_result, opened
 
@@ -124,7 +125,7 @@ class Comparison:
             return cell  # damaged or missing, so it is computed again
         return replace(cell, state="finished", progress=1.0, error=None, figures=figures)
 
-    def save_index(self) -> None:
+    def save_index(self, name: str = INDEX) -> None:
         index = {
             "format": FORMAT,
             "grid": self.settings,
@@ -136,32 +137,40 @@ class Comparison:
                 for c in self.cells
             ],
         }
-        write_text(self.folder / INDEX, json.dumps(index))
+        write_text(self.folder / name, json.dumps(index))
 
 
 def load_comparison(folder: str | os.PathLike[str]) -> Comparison:
     """The results in a grid's folder, finished or not. Needs no data file and no plug-in."""
-    home = Path(folder).absolute()
-    comparison = _read_index(home.parent if home.name == INDEX else home)
+    path = Path(folder).absolute()
+    comparison = _read_index(path if path.is_file() else path / INDEX)
     return replace(comparison, cells=[comparison.stored(cell) for cell in comparison.cells])
 
 
-def earlier_errors(folder: Path) -> dict[str, str | None]:
-    """By key, why cells failed in the folder's last run. Refuses a newer release's folder."""
+def succeed_earlier(comparison: Comparison) -> dict[str, str | None]:
+    """Make way for a new index. Returns, by key, why cells failed in the folder's last run.
+
+    An index with results that the new one lacks is kept under another name, and still opens.
+    """
     try:
-        return {cell.key: cell.error for cell in _read_index(folder).cells}
+        earlier = _read_index(comparison.folder / INDEX)
     except NewerFormatError:
         raise
     except DataError:
         return {}
+    keys = {cell.key for cell in comparison.cells}
+    if any(cell.key not in keys and earlier.path(cell).exists() for cell in earlier.cells):
+        name = fingerprint([cell.key for cell in earlier.cells])[:8]
+        earlier.save_index(f"comparison-{name}.json")
+    return {cell.key: cell.error for cell in earlier.cells}
 
 
-def _read_index(home: Path) -> Comparison:
+def _read_index(path: Path) -> Comparison:
     try:
-        index = json.loads((home / INDEX).read_bytes())
-        check_format(home / INDEX, index["format"], FORMAT)
+        index = json.loads(path.read_bytes())
+        check_format(path, index["format"], FORMAT)
         comparison = TypeAdapter(Comparison).validate_python(
-            index | {"folder": home, "settings": index["grid"]}
+            index | {"folder": path.parent, "settings": index["grid"]}
         )
         for cell in comparison.cells:
             if not (comparison.name(cell) and re.fullmatch("[0-9a-f]+", cell.key)):
@@ -169,9 +178,11 @@ def _read_index(home: Path) -> Comparison:
     except DataError:
         raise
     except OSError as error:
-        raise DataError(f"{home} holds no comparison ({INDEX}: {error.strerror}).") from None
+        raise DataError(
+            f"{path.parent} holds no comparison ({path.name}: {error.strerror})."
+        ) from None
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise DataError(f"{home / INDEX} is damaged. Run the grid again to rebuild it.") from None
+        raise DataError(f"{path} is not the index of a comparison, or it is damaged.") from None
     return comparison
 
 

@@ -42,7 +42,9 @@ class Grid(Component):
     streams: tuple[Stream, ...] = param(..., "Where the rows come from.", min_length=1)
     learners: tuple[Learner, ...] = param(..., "What learns from them.", min_length=1)
     sweeps: Sweeps = param({}, "Values to try, by Component.parameter.")
-    seeds: tuple[int, ...] = param((1,), "A list of seeds, or how many: 3 is 1, 2, 3.")
+    seeds: tuple[int, ...] = param(
+        (1,), "A list of seeds, or how many: 3 is 1, 2, 3.", editor="seeds"
+    )
     evaluator: Evaluator = _as_in_experiment("evaluator")
     detector: Detector | tuple[Detector, ...] | None = _as_in_experiment("detector")
     rows: int | None = _as_in_experiment("rows")

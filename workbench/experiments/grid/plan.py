@@ -1,5 +1,7 @@
 """Turns a grid into cells and jobs."""
 
+import itertools
+from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.component import Component
@@ -9,6 +11,15 @@ from workbench.experiments.grid.comparison import Cell, Comparison, entries
 from workbench.experiments.grid.grid import SHARED, Grid
 from workbench.experiments.grid.identity import code_hash, file_hashes, fingerprint
 from workbench.experiments.grid.job import Job
+
+
+def outline(grid: Grid) -> Comparison:
+    """A grid's cells, without keys: nothing is read to make it."""
+    streams, learners = entries(grid.swept_streams()), entries(grid.swept_learners())
+    # Seed by seed, so that the whole table fills early and then grows more certain.
+    order = itertools.product(grid.seeds, range(len(streams)), range(len(learners)))
+    cells = [Cell(stream, learner, seed, "") for seed, stream, learner in order]
+    return Comparison(Path.cwd(), to_table(grid, None, repr), streams, learners, cells)
 
 
 class Plan:
@@ -28,17 +39,13 @@ class Plan:
         }
         streams = [fingerprint((stream, shared)) for stream in self.streams]
         learners = [fingerprint(learner) for learner in self.learners]
-        # Seed by seed, so that the whole table fills early and then grows more certain.
+        blank = outline(self.grid)
         cells = [
-            Cell(i, j, seed, fingerprint((stream, learner, seed))[:24])
-            for seed in self.grid.seeds
-            for i, stream in enumerate(streams)
-            for j, learner in enumerate(learners)
+            replace(c, key=fingerprint((streams[c.stream], learners[c.learner], c.seed))[:24])
+            for c in blank.cells
         ]
         settings = to_table(self.grid, folder, repr)
-        self.comparison = Comparison(
-            folder, settings, entries(self.streams), entries(self.learners), cells
-        )
+        self.comparison = replace(blank, folder=folder, settings=settings, cells=cells)
         self._jobs: dict[tuple[int, int], tuple[Job, bool]] = {}
 
     def job(self, cell: Cell) -> tuple[Job, bool]:
@@ -53,7 +60,7 @@ class Plan:
             packed = None if any(cls.__module__ == "__main__" for cls in classes) else job.packed()
             self._jobs[pair] = packed or job, packed is not None
         job, portable = self._jobs[pair]
-        return Job(job.experiment, cell.seed, job.code, job.inputs), portable
+        return replace(job, seed=cell.seed), portable
 
     def experiment(self, cell: Cell) -> Experiment:
         stream, learner = self.streams[cell.stream], self.learners[cell.learner]

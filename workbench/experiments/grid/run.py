@@ -19,7 +19,7 @@ from typing import Any, Self
 from workbench.core.errors import ParameterError, WorkbenchError, explain
 from workbench.core.saving import atomic_path
 from workbench.core.threads import cores
-from workbench.experiments.grid.comparison import Comparison, earlier_errors, read_figures
+from workbench.experiments.grid.comparison import Comparison, read_figures, succeed_earlier
 from workbench.experiments.grid.grid import Grid
 from workbench.experiments.grid.job import Outcome
 from workbench.experiments.grid.plan import Plan
@@ -51,9 +51,9 @@ class GridRun:
         folder: str | os.PathLike[str],
         workers: int | None = None,
         scheduler: str | None = None,
-        only: Iterable[str] | None = None,
+        only: Iterable[int] | None = None,
     ) -> None:
-        """`only` names the keys of the cells to compute, if not all that are missing."""
+        """`only` names the positions of the cells to compute, if not all that are missing."""
         if workers is not None and not 1 <= workers <= MAX_WORKERS:
             raise ParameterError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}.")
         self.grid, self.folder = grid, Path(folder).absolute()
@@ -151,12 +151,12 @@ class GridRun:
         plan = Plan(self.grid, self.folder)
         comparison = self._comparison = plan.comparison
         self._job = plan.job
-        errors = earlier_errors(self.folder)
+        errors = succeed_earlier(comparison)
         for index, cell in enumerate(comparison.cells):
             cell = comparison.stored(cell)
             if cell.state == "finished":
                 self.reused += 1
-            elif self._only is None or cell.key in self._only:
+            elif self._only is None or index in self._only:
                 self._waiting.append(index)
             else:
                 error = errors.get(cell.key)

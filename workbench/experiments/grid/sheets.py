@@ -78,7 +78,7 @@ def pairs(analysis: Analysis) -> Sheet:
         )
         if losses > wins:
             first, second, wins, losses = second, first, losses, wins
-        verdict = "yes" if pair.adjusted < analysis.alpha else "not shown"
+        verdict = "yes" if pair.adjusted < analysis.alpha else "no evidence"
         record = f"{wins} / {pair.ties} / {losses}"
         rows.append([first, second, record, f"{pair.p_value:.3g}", f"{pair.adjusted:.3g}", verdict])
     return Sheet(

@@ -26,6 +26,7 @@ FIELDS = {
     "value": "workbench.ui.forms.fields:ValueField",
     "file": "workbench.ui.forms.fields:FileField",
     "scikit-learn": "workbench.ui.forms.scikit_learn:SettingsField",
+    "seeds": "workbench.ui.compare.setup:SeedsField",
     "component": "workbench.ui.forms.editors:ComponentField",
     "components": "workbench.ui.forms.editors:ComponentsField",
 }

@@ -30,9 +30,9 @@ class LiveView(QWidget):
         self.stage.bar.hide()
         card = frame("card")
         column(row(self.stage.bar, None), self.stage, on=card, margin=8, gap=2)
-        self.rows = _splitter(Qt.Orientation.Vertical, {card: 520, self.results: 135}, card)
+        self.rows = splitter(Qt.Orientation.Vertical, {card: 520, self.results: 135}, card)
         parts: dict[QWidget, int] = {self.setup: 280, self.rows: 650, self.inspector: 330}
-        self.columns = _splitter(Qt.Orientation.Horizontal, parts, self.rows)
+        self.columns = splitter(Qt.Orientation.Horizontal, parts, self.rows)
         self.page = column(self.transport, self.columns, on=self, gap=8)
         self.page.setStretchFactor(self.columns, 1)
         self.session.started.connect(self._began)
@@ -82,10 +82,10 @@ def _hint(session: Session) -> str:
     return "Press Run to start."
 
 
-def _splitter(way: Qt.Orientation, sizes: dict[QWidget, int], grows: QWidget) -> QSplitter:
-    splitter = QSplitter(way, childrenCollapsible=False, handleWidth=8)
+def splitter(way: Qt.Orientation, sizes: dict[QWidget, int], grows: QWidget) -> QSplitter:
+    made = QSplitter(way, childrenCollapsible=False, handleWidth=8)
     for index, part in enumerate(sizes):
-        splitter.addWidget(part)
-        splitter.setStretchFactor(index, int(part is grows))
-    splitter.setSizes(list(sizes.values()))
-    return splitter
+        made.addWidget(part)
+        made.setStretchFactor(index, int(part is grows))
+    made.setSizes(list(sizes.values()))
+    return made
