@@ -102,11 +102,15 @@ class Block:
     def unlabelled(self) -> "Block":
         return self.with_targets(np.full_like(self.y, UNLABELLED))
 
+    def only_labels_of(self, rows: Bools) -> "Block":
+        """The block with the other rows unlabelled."""
+        return self.with_targets(np.where(rows if self.y.ndim == 1 else rows[:, None], self.y, -1))
+
     def test_before_train(self) -> "Block":
         """Each row as two: its test inputs without a label, then the row as it is learned."""
         tested = self.with_inputs(self.test_inputs).unlabelled()
         both = Block.join([tested, self.with_inputs(self.X)])
-        return both[np.arange(2 * len(self)).reshape(2, -1).T.ravel()]
+        return both.take(np.arange(2 * len(self)).reshape(2, -1).T.ravel())
 
     def dense(self) -> "Block":
         if not self.sparse:

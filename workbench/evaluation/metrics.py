@@ -48,6 +48,9 @@ METRICS = {
     "drift_precision": Metric("Drift precision"),
     "drift_recall": Metric("Drift recall"),
     "drift_f1": Metric("Drift F1"),
+    "labels_used": Metric("Labels used", higher_is_better=False),
+    "accuracy_deviation": Metric("Accuracy deviation", higher_is_better=False),
+    "micro_f1_deviation": Metric("Micro-F1 deviation", higher_is_better=False),
     "seconds": Metric("CPU time", "seconds", False),
     "model_bytes": Metric("Model size", "bytes", False),
 }

@@ -10,7 +10,7 @@ Choice = str | tuple[str | int, ...]
 HOW = "by name, or by position from 1, such as '1-3, age'"
 
 
-def chosen(choice: Choice, names: Sequence[str], owner: str, parameter: str) -> list[int]:
+def chosen(choice: Choice, names: Sequence[str], owner: str, parameter: str, noun: str = "features") -> list[int]:
     """The positions, from 0, of the items that `choice` names. A name wins over a position.
 
     >>> chosen("d, 1-2", "abcd", "Example", "features")
@@ -33,5 +33,5 @@ def chosen(choice: Choice, names: Sequence[str], owner: str, parameter: str) -> 
             continue
         near = [] if span else difflib.get_close_matches(text, names[:1000], n=1)
         hint = f"Did you mean {near[0]}?" if near else f"Give a name, or 1 to {len(names):,}."
-        raise ParameterError(f"{owner}: {text!r} is not among the {parameter}. {hint}", parameter)
+        raise ParameterError(f"{owner}: {text!r} is not among the {noun}. {hint}", parameter)
     return list(found)

@@ -59,7 +59,7 @@ class _Thinning(RandomTransform):
     def apply(self, block: Block, learn: bool = True) -> Block:
         draws, kept = self.random(learn).random(len(block)), np.ones(len(block), np.bool_)
         _thin(self.shares, self.counts, block.y, block.learnable & learn, draws, kept)
-        return block[np.flatnonzero(kept)]
+        return block.take(np.flatnonzero(kept))
 
 
 @kernel

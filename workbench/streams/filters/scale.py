@@ -48,8 +48,7 @@ class _Scaler(Transform):
         """From now on, every row gets the scale of these rows."""
         self.apply(block)
         if self.standard:
-            count, origin, squares = self.table
-            unit = np.sqrt(squares / np.maximum(count, 1))
+            origin, unit = self.table[MEAN], deviations(self.table)
         else:
             low, high = np.where(np.isfinite(self.table), self.table, 0)
             origin, unit = (0 * low, np.maximum(high, -low)) if block.sparse else (low, high - low)
@@ -82,6 +81,17 @@ def moments_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float
     if keep and not math.isnan(value):
         table[COUNT, j], table[MEAN, j], table[SQUARES, j] = count, mean, squares
     return mean, math.sqrt(squares * share)
+
+
+@kernel
+def add_moments(table: Floats, X: Floats) -> None:
+    for i in range(len(X)):
+        for j in range(X.shape[1]):
+            moments_with(table, j, X[i, j], True)
+
+
+def deviations(table: Floats) -> Floats:
+    return np.sqrt(table[SQUARES] / np.maximum(table[COUNT], 1))
 
 
 @kernel

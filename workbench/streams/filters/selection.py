@@ -83,7 +83,7 @@ class _Best(Transform):
             parts.append(self._blanked(block[start:end]))
             start = end
             if len(taught):
-                self.waiting.append(block[taught])
+                self.waiting.append(block.take(taught))
                 self.waiting_rows += len(taught)
             if self.waiting_rows == self.period:
                 self._choose(Block.join(self.waiting))
