@@ -37,7 +37,11 @@ def chunk_ending_at(size):
     [
         ("Prequential(window=50)", lambda t: True, lambda t: [t]),
         ("Prequential(window=50, pretrain=120)", lambda t: t >= 120, lambda t: [t]),
-        ("Holdout(period=80, test_rows=50)", lambda t: t % 130 >= 80, lambda t: [t][: t % 130 < 80]),
+        (
+            "Holdout(period=80, test_rows=50)",
+            lambda t: t % 130 >= 80,
+            lambda t: [t][: t % 130 < 80],
+        ),
         ("DelayedLabels(window=50, delay=0)", lambda t: True, lambda t: [t]),
         ("DelayedLabels(window=50, delay=75)", lambda t: True, lambda t: [t - 75][: t >= 75]),
         ("InterleavedChunks(window=50, chunk=30)", lambda t: t >= 30, chunk_ending_at(30)),

@@ -129,7 +129,9 @@ def test_features_change_places_within_their_kind_in_dense_and_sparse_rows():
 
 def test_a_shift_is_measured_in_deviations_before_it():
     moved = planted(change="shift features", among="b", shift=2).X - ROWS.X
-    np.testing.assert_allclose(moved[1000:] - [0, 2 * ROWS.X[:1000, 1].std(), 0, 0, 0], 0, atol=1e-9)
+    np.testing.assert_allclose(
+        moved[1000:] - [0, 2 * ROWS.X[:1000, 1].std(), 0, 0, 0], 0, atol=1e-9
+    )
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,9 @@ from workbench.streams.generators.base import Switching
 from workbench.streams.generators.plane import Turning
 
 FAMILIES = [cls for cls in registry.components("stream") if issubclass(cls, Switching | Turning)]
-RULED = [cls for cls in FAMILIES if cls.__name__ not in ("LED", "Waveform", "RandomRBF")]
+RULED = [
+    cls for cls in FAMILIES if "noise" in cls.model_fields and cls not in (wb.LED, wb.RandomRBF)
+]
 MOA_NAMES = {
     "SEAGenerator": "SEA",
     "SEAGenerator -f 3": "SEA(function=3)",
@@ -38,10 +40,10 @@ def each(classes):
 def test_learners_score_as_on_moas_generator(name):
     with shared("reference/moa-generators.tsv").open() as file:
         row = next(row for row in csv.reader(file, delimiter="\t") if row[0] == name)
-    learners = ["MajorityClass", "NaiveBayes"]
+    learners = ["MajorityClass", "NaiveBayes", "HoeffdingTree"]
     result = wb.Experiment(stream=MOA_NAMES[name], learners=learners, detector=None).run()
     ours = [100 * learner.metrics["accuracy"] for learner in result.learners]
-    np.testing.assert_allclose(ours, [float(value) for value in row[1:3]], atol=1)
+    np.testing.assert_allclose(ours, [float(value) for value in row[1:]], atol=1)
 
 
 @each(FAMILIES)
@@ -50,15 +52,15 @@ def test_a_drifting_stream_is_the_same_at_any_block_size(cls):
     more |= {"RandomRBF": {"speed": 0.01}, "Hyperplane": {"rotation": 0.01}}.get(cls.__name__, {})
     stream = cls(period=200, width=80, **more)
     whole, pieces = stream.open().take(700), Block.join(list(stream.open().blocks(700, 13)))
-    np.testing.assert_array_equal(whole.X, pieces.X)
+    np.testing.assert_array_equal(whole.dense().X, pieces.dense().X)
     np.testing.assert_array_equal(whole.y, pieces.y)
     assert [(d.start, d.end) for d in stream.open().drifts(600)] == [(200, 280), (400, 480)]
 
 
 @each(FAMILIES)
 def test_the_following_generator_starts_at_the_next_concept(cls):
-    first, second = (cls().open_concept(1, index).take(50) for index in (0, 1))
-    np.testing.assert_array_equal(cls().following().open().take(50).X, second.X)
+    first, second = (cls().open_concept(1, index).take(50).dense() for index in (0, 1))
+    np.testing.assert_array_equal(cls().following().open().take(50).dense().X, second.X)
     assert not np.array_equal(first.X, second.X)
 
 

@@ -56,7 +56,9 @@ class LabelBudget(Windowed):
 
         def work(lane: Lane, block: Block, draws: Floats) -> None:
             asker = askers[lane]
-            lane.record(block, (asker.where_unsure if choosy else asker.at_random)(lane, block, draws))
+            lane.record(
+                block, (asker.where_unsure if choosy else asker.at_random)(lane, block, draws)
+            )
             offered, spent = asker.purse.tally
             lane.counters["labels_used"] = float(spent / max(offered, 1))
 
@@ -94,7 +96,14 @@ class _Asker:
             outputs = lane.predict(block[rows])
             scores = np.ascontiguousarray(outputs[:, 0] if multi_label else outputs, np.float64)
             done = _ask(
-                self.purse, learnable[rows], scores, multi_label, draws[rows], phase, self.batch, asked[rows]
+                self.purse,
+                learnable[rows],
+                scores,
+                multi_label,
+                draws[rows],
+                phase,
+                self.batch,
+                asked[rows],
             )
             parts.append(outputs[:done])
             if len(chosen := asked[rows].nonzero()[0]):

@@ -10,7 +10,9 @@ Choice = str | tuple[str | int, ...]
 HOW = "by name, or by position from 1, such as '1-3, age'"
 
 
-def chosen(choice: Choice, names: Sequence[str], owner: str, parameter: str, noun: str = "features") -> list[int]:
+def chosen(
+    choice: Choice, names: Sequence[str], owner: str, parameter: str, noun: str = "features"
+) -> list[int]:
     """The positions, from 0, of the items that `choice` names. A name wins over a position.
 
     >>> chosen("d, 1-2", "abcd", "Example", "features")
