@@ -86,11 +86,15 @@ class ComponentEditor(QFrame):
     def object_to(self, reason: str | None) -> None:
         say(self.fault, reason or "")
 
+    def parameters_of(self, cls: type[Component]) -> list[str]:
+        """Those that the form shows."""
+        return list(parameters(cls))
+
     def _use(self, cls: type[Component] | None) -> Form | None:
         if self.form is None or self.form.cls is not cls:
             if self.form:
                 discard(self.form)
-            self.form = Form(cls, self._fits) if cls else None
+            self.form = Form(cls, self._fits, self.parameters_of(cls)) if cls else None
             if self.form:
                 self.form.changed.connect(self.changed)
                 self._place.addWidget(self.form)

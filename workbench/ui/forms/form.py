@@ -27,6 +27,7 @@ FIELDS = {
     "file": "workbench.ui.forms.fields:FileField",
     "scikit-learn": "workbench.ui.forms.scikit_learn:SettingsField",
     "seeds": "workbench.ui.compare.setup:SeedsField",
+    "timeline": "workbench.ui.timeline.field:TimelineField",
     "component": "workbench.ui.forms.editors:ComponentField",
     "components": "workbench.ui.forms.editors:ComponentsField",
 }

@@ -92,7 +92,7 @@ def concept_lanes(result: Result) -> list[ConceptLane]:
     return lanes
 
 
-def _tint(hue: int) -> QColor:
+def tint(hue: int) -> QColor:
     """Pale, unlike the learners' colours. The golden angle keeps neighbours apart."""
     return faded(QColor.fromHslF((0.58 + 0.382 * hue) % 1, 0.65, 0.55), 0.33)
 
@@ -117,7 +117,7 @@ class ConceptStrip(Strip):
             box = QRectF(left, area.top(), right - left, area.height())
             ahead = span.start >= self.run.result.rows
             painter.setOpacity(0.45 if ahead else 1)
-            painter.fillRect(box.adjusted(0, 0, -(box.width() > 6), 0), _tint(hues[span.concept]))
+            painter.fillRect(box.adjusted(0, 0, -(box.width() > 6), 0), tint(hues[span.concept]))
             text = painter.fontMetrics().horizontalAdvance(span.concept)
             if learner is not None and box.width() > room:
                 if edges[k, 0] > left - 1:
