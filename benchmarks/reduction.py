@@ -1,21 +1,30 @@
 """Nearest neighbours and data reduction beside scikit-learn, imbalanced-learn and aeon.
 
 python -m benchmarks.reduction [peers] [scale] [study]
+
+aeon may want other versions of NumPy and Numba. To leave them alone, install it with
+`pip install --no-deps --target FOLDER aeon deprecated wrapt`, and put FOLDER on PYTHONPATH.
 """
 
+import os
 import sys
 import time
+import tracemalloc
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
+from unittest import mock
 
 import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
-from workbench import CBF, CNN, ENN, RSP1, RSP2, RSP3, Block, File, PrototypeKNN, Schema
+from benchmarks.peers import DATA
+from workbench import CBF, CNN, ENN, RSP1, RSP3, Block, PrototypeKNN, Schema, Table
+from workbench.evaluation.metrics import metric
+from workbench.experiments.study import FIGURES, pipeline_names, reduction_study
 
-FOLDER = Path(__file__).parents[2] / "shared" / "data" / "time-series"
+FOLDER = DATA / "time-series"
 SETS = ("SyntheticControl", "FaceAll", "TwoPatterns", "Wafer", "SwedishLeaf", "CBF")
 
 
@@ -58,12 +67,12 @@ def pair(task: str, name: str, ours: Any, peer: str, theirs: Any, repeats: int =
         check = f"{np.mean(answer == expected):.2%} agree"
     else:
         check = f"{len(answer[1]):,} and {len(expected[1]):,} kept"
-    row(task, name, f"{1000 * own:,.1f}", peer, f"{1000 * other:,.1f}", f"{other / own:,.1f}", check)
+    row(
+        task, name, f"{1000 * own:,.1f}", peer, f"{1000 * other:,.1f}", f"{other / own:,.1f}", check
+    )
 
 
 def beside_peers(name: str) -> None:
-    from sklearn.neighbors import KNeighborsClassifier
-
     (X, y), (Q, truth) = load(name, "TRAIN"), load(name, "TEST")
     brute = KNeighborsClassifier(1, algorithm="brute")
     pair(
@@ -94,18 +103,17 @@ def beside_peers(name: str) -> None:
 
 
 def peers() -> None:
-    for missing in {"imblearn", "aeon"} - {name for name in ("imblearn", "aeon") if find_spec(name)}:
-        print(f"{missing} is not installed, so its rows are left out.")
+    for name in ("imblearn", "aeon"):
+        if not find_spec(name):
+            print(f"{name} is not installed, so its rows are left out.")
     header("Task", "Set", "Ours, CPU ms", "Peer", "Peer, CPU ms", "Times faster", "Check")
-    with threadpool_limits(1):
+    with threadpool_limits(1), mock.patch.dict(os.environ, WORKBENCH_THREADS="1"):
         for name in SETS:
             beside_peers(name)
 
 
 def scale() -> None:
     header("Reducer, on 50,000 CBF series", "CPU seconds", "Kept", "Peak memory, MB")
-    import tracemalloc
-
     rows = CBF().open().take(50_000)
     for reducer in (ENN(), CNN(), RSP1(), RSP3()):
         reducer.fit_resample(rows.X[:2000], rows.y[:2000])
@@ -116,7 +124,27 @@ def scale() -> None:
         row(reducer, f"{seconds:.1f}", f"{len(y):,}", f"{peak / 1e6:.0f}")
 
 
+def study() -> None:
+    """Cross-validation over each set's training and test series together."""
+    tables: dict[str, list[list[str]]] = {key: [] for key in FIGURES[:4]}
+    reduction_study(CBF(), rows=600).run()  # compiles
+    cpu, wall = time.process_time(), time.perf_counter()
+    for name in SETS:
+        X, y = map(np.concatenate, zip(load(name, "TRAIN"), load(name, "TEST"), strict=True))
+        experiment = reduction_study(Table(X, y))
+        learners = experiment.run().learners
+        for key, columns in tables.items():
+            factor = 1e-6 if key.endswith("distances") else 100
+            columns.append([f"{factor * (x.metrics[key] or 0):.1f}" for x in learners])
+    cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
+    for key, columns in tables.items():
+        header(metric(key).title + (", millions" if key.endswith("distances") else ", %"), *SETS)
+        for cells in zip(pipeline_names(experiment.learners) or (), *columns, strict=True):
+            row(*cells)
+    print(f"\nThe whole study took {wall:.1f} s, and {cpu:.1f} s of CPU time.")
+
+
 if __name__ == "__main__":
-    for part in (peers, scale):
+    for part in (peers, scale, study):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

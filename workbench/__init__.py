@@ -33,9 +33,12 @@ _HOMES = {
     "load_result": "experiments.result_files",
     "param": "core.component",
     "parse": "core.spec",
+    "reduce_stream": "experiments.reduced_set",
+    "reduction_study": "experiments.study",
     "save_experiment": "experiments.files",
     "save_grid": "experiments.grid.grid",
     "save_result": "experiments.result_files",
+    "trade_offs": "experiments.study",
 }
 
 

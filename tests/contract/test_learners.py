@@ -106,3 +106,10 @@ def test_it_beats_the_majority_and_leaves_the_rows_alone(learner):
     assert pickle.dumps(ROWS) == before
     if type(learner).__name__ not in BASELINES:
         assert np.mean(outputs[-500:].argmax(axis=1) == ROWS.y[-500:]) > 0.55
+
+
+def test_it_learns_a_small_training_set_as_a_whole(learner):
+    model = learner.build(SCHEMA)
+    assert all(0 <= share <= 1 for share in model.fit(ROWS[:400]))
+    if type(learner).__name__ not in BASELINES:
+        assert np.mean(model.predict(ROWS[-500:]).argmax(axis=1) == ROWS.y[-500:]) > 0.55

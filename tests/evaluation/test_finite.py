@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.decomposition import PCA
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 
 from tests.support import easy_rows, stream_of
 from workbench import (
@@ -99,8 +101,9 @@ def test_rates_are_averaged_over_folds_and_distances_summed():
     edited = PrototypeKNN(reducers=["ENN"])
     metrics = run(CBF(noise=0.2), CrossValidation(), edited, rows=100).learners[0].metrics
     assert metrics["reducing_distances"] == 5 * 80 * 79
-    assert metrics["classifying_distances"] == pytest.approx(100 * metrics["prototypes"])
-    assert 0 < metrics["reduction_rate"] == pytest.approx(1 - metrics["prototypes"] / 80)
+    kept = 80 * (1 - metrics["reduction_rate"])
+    assert metrics["classifying_distances"] == pytest.approx(100 * kept)
+    assert metrics["prototypes"] == round(kept) < 80
 
 
 @pytest.mark.parametrize("sparse", [False, True])
@@ -167,3 +170,28 @@ def test_block_size_changes_nothing():
     )
     first, second = (Run(experiment, block_rows=rows).drive().learners for rows in (1, 1000))
     assert [x.metrics for x in first] == [x.metrics for x in second]
+
+
+def test_scikit_learn_is_fitted_once_on_the_whole_training_set():
+    rows = CBF(noise=0.2).open().take(400)
+    oracle = KNeighborsClassifier().fit(rows.X[:280], rows.y[:280])
+    learner = "ScikitLearn('KNeighborsClassifier', window=50)"
+    metrics = run(CBF(noise=0.2), TrainTest(shuffle=False), learner, rows=400).learners[0].metrics
+    assert metrics["accuracy"] == pytest.approx(oracle.score(rows.X[280:], rows.y[280:]))
+    assert metrics["fits"] == 1
+
+
+def test_a_pipeline_s_filters_are_fitted_to_the_training_rows_alone():
+    rows = CBF(noise=0.2).open().take(400)
+    oracle = make_pipeline(PCA(3, svd_solver="full"), KNeighborsClassifier(1))
+    oracle.fit(rows.X[:280], rows.y[:280])
+    learner = f"Pipeline(filters=[PCA(3)], base={PLAIN})"
+    metrics = run(CBF(noise=0.2), TrainTest(shuffle=False), learner, rows=400).learners[0].metrics
+    assert metrics["accuracy"] == pytest.approx(oracle.score(rows.X[280:], rows.y[280:]))
+    assert metrics["classifying_distances"] == 280 * 120
+
+
+def test_filters_that_would_treat_the_two_sets_differently_are_refused():
+    with pytest.raises(RunError, match=r"Pipeline\(filters=\[Scale\(\)\]"):
+        run("Filtered(CBF, [Scale])", TrainTest(test="CBF"), rows=50)
+    assert run("Filtered(CBF, [PAA])", TrainTest(test="Filtered(CBF, [PAA])"), rows=50).rows == 100

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from workbench.cli import catalogue, data, grid, run
+from workbench.cli import catalogue, data, grid, reduction, run
 from workbench.core import registry
 from workbench.core.errors import WorkbenchError, explain
 
@@ -16,6 +16,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": catalogue.list_components,
     "inspect": data.inspect,
     "export": data.export,
+    "study": reduction.study,
+    "reduce": reduction.reduce,
 }
 
 

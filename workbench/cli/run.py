@@ -3,6 +3,7 @@
 import json
 import signal
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -71,7 +72,11 @@ def run(
 
 
 def run_and_report(
-    experiment: "Experiment", out: Path | None, as_json: bool, predictions: Path | None = None
+    experiment: "Experiment",
+    out: Path | None,
+    as_json: bool,
+    predictions: Path | None = None,
+    summary: Callable[["Result"], None] | None = None,
 ) -> None:
     from workbench.experiments.predictions import prediction_file
 
@@ -85,7 +90,7 @@ def run_and_report(
         if writers and result.error and not result.rows:
             raise WorkbenchError(result.error)
         if result.rows:
-            print_json(result.to_dict()) if as_json else _print_summary(result)
+            print_json(result.to_dict()) if as_json else (summary or _print_summary)(result)
             if out:
                 _save(result, out)
     failures = [learner.error for learner in result.learners if learner.error]

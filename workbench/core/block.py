@@ -144,7 +144,9 @@ def _inputs(schema: Schema, X: Any) -> Matrix:
         raise DataError(f"X must have {schema.n_features} columns, but its shape is {X.shape}.")
     values = X.data if schema.sparse else X
     sizes = schema.cardinalities[X.indices] if schema.sparse else schema.cardinalities
-    no_code = (sizes > 0) & ((values < 0) | (values >= sizes) | (values > np.floor(values)))
-    if (np.isinf(values) | no_code).any():
+    wrong = np.isinf(values)
+    if sizes.any():
+        wrong |= (sizes > 0) & ((values < 0) | (values >= sizes) | (values > np.floor(values)))
+    if wrong.any():
         raise DataError("X must hold finite numbers, codes of nominal values, or NaN for missing.")
     return X

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections.abc import Iterator
 from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -96,6 +97,16 @@ class Component(BaseModel):
 
     def __hash__(self) -> int:
         return hash(repr(self))
+
+
+def parts(value: Any) -> Iterator[Component]:
+    """A component and all that are nested in it."""
+    if isinstance(value, Component):
+        yield value
+        value = tuple(part for _, part in value)
+    if isinstance(value, tuple):
+        for item in value:
+            yield from parts(item)
 
 
 def notation(value: Any) -> str:

@@ -67,6 +67,7 @@ class _Rounds:
         self.bench = bench
         self.sums: dict[Lane, Counter[str]] = defaultdict(Counter)
         self.count = 0
+        self.test_rows = 8  # the driver's block size has seen only training, which may be quick
 
     def train(self, rows: Block, until: int) -> Iterator[None]:
         """Progress moves on to row `until`."""
@@ -102,9 +103,14 @@ class _Rounds:
         """Progress moves on to the row after the last that is tested."""
         bench, start, done = self.bench, self.bench.rows, 0
         while done < len(chosen):
-            part = chosen[done : done + bench.block_rows]
+            part = chosen[done : done + min(bench.block_rows, self.test_rows)]
+            began = time.perf_counter()
             bench.latest = examples.pick(part, first_id + done)
             bench.each(self._test, bench.latest)
+            if (seconds := time.perf_counter() - began) > 2 * _SLICE:
+                self.test_rows = max(len(part) // 2, 1)
+            elif seconds < _SLICE / 2:
+                self.test_rows = max(4 * len(part), self.test_rows)
             done += len(part)
             bench.rows = start + (first_id + len(chosen) - start) * done // len(chosen)
             yield
@@ -112,7 +118,8 @@ class _Rounds:
     def _count_training(self, lane: Lane) -> None:
         self.sums[lane].update(lane.model.counters())
         for key, total in self.sums[lane].items():
-            lane.counters[key] = total if key == "reducing_distances" else total / self.count
+            value = total if key == "reducing_distances" else total / self.count
+            lane.counters[key] = round(value) if key == "prototypes" else value
 
     def _test(self, lane: Lane, block: Block) -> None:
         lane.record(block, lane.predict(block))

@@ -2,13 +2,13 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
-from workbench.core.component import Component
+from workbench.core.component import Component, parts
 from workbench.core.errors import DataError, WorkbenchError
 from workbench.core.parameters import parameters
 from workbench.core.saving import write_text
@@ -116,16 +116,6 @@ def with_paths(value: Any, move: Callable[[Path], str]) -> Any:
             changes[name] = with_paths(old, move)
     changes = {name: new for name, new in changes.items() if new != getattr(value, name)}
     return value.replace(**changes) if changes else value
-
-
-def parts(value: Any) -> Iterator[Component]:
-    """A component and all that are nested in it."""
-    if isinstance(value, Component):
-        yield value
-        value = tuple(part for _, part in value)
-    if isinstance(value, tuple):
-        for item in value:
-            yield from parts(item)
 
 
 def data_files(component: Component) -> list[Path]:

@@ -8,4 +8,5 @@ FEATURES: list[str] = [
     "workbench.ui.plots.concept_strip:add_to",
     "workbench.ui.saved_runs:add_to",
     "workbench.ui.recovery:Recovery",
+    "workbench.ui.study:Study",
 ]

@@ -1,7 +1,7 @@
 """What the extreme learning machines share: they learn a chunk of tuples at a time."""
 
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from workbench.core.schema import Schema
 from workbench.core.tuples import TupleStarts
 
 MAX_CELLS = 50_000_000  # in a chunk, and in a hidden layer
+_REMNANT = 100  # rows; fewer would misjudge the members
 _SPARSE_ROWS = 256  # made dense at a time
 
 
@@ -77,6 +78,14 @@ class ChunkModel(Model):
 
     def test_then_train(self, block: Block) -> Floats:
         return self._densely(self._run, block)
+
+    def fit(self, block: Block) -> Iterator[float]:
+        """The last chunk is learned though it is not full, unless it is a mere remnant."""
+        yield from super().fit(block)
+        if block.learnable.any():
+            chunk, notes = self.chunk.read()
+            if len(chunk) >= min(_REMNANT, block.learnable.sum()):
+                self.room, self.chunk = self._learn(chunk, notes), Notebook()
 
     def _run(self, block: Block) -> Floats:
         out = np.empty((len(block), self.schema.n_outputs))

@@ -73,6 +73,16 @@ class Refitted(Model):
         for _ in self._walk(block):
             pass
 
+    def fit(self, block: Block) -> Iterator[float]:
+        """One fit on the whole training set, or `partial_fit` up to its last row."""
+        if self.window and block.learnable.any():
+            self.fresh = [block[block.learnable]]
+            self.rows = self.window = max(len(block), _PATIENCE)
+        else:
+            yield from super().fit(block)
+        if self.fresh:
+            self._update()
+
     def _walk(self, block: Block) -> Iterator[Block]:
         """Yield the rows up to each update, and learn them when resumed."""
         rows, start = np.flatnonzero(block.learnable), 0

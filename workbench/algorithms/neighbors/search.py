@@ -42,6 +42,9 @@ class Points:
     def __len__(self) -> int:
         return len(self.X)
 
+    def __getstate__(self) -> dict[str, object]:
+        return {"space": self.space, "X": self.X}  # the rest is made again when it is needed
+
     def nearest(
         self, Q: Floats, k: int = 1, stop: Ints | None = None, skip: Ints | None = None
     ) -> tuple[Floats, Ints]:
@@ -90,7 +93,7 @@ class Points:
             queries = None if screen is None else self._lifted(Q[part], sign)
             if screen is None or queries is None:
                 for start, tile in self._measured(Q[part], stops[part]):
-                    _offer(tile if sign > 0 else -tile, start, None, None, *found)
+                    _offer(tile if sign > 0 else -tile, start, None, self.X, *found)
                 return
             with one_blas_thread():
                 for start in range(0, stops[part].max(), SCREEN):
@@ -113,7 +116,7 @@ class Points:
     @cached_property
     def _panels(self) -> list[tuple[Floats, Ints]]:
         panels = [self.X[first : first + PANEL].T.copy() for first in range(0, len(self), PANEL)]
-        return [(panel, np.isnan(panel).any(axis=1).astype(np.int64)) for panel in panels]
+        return [(panel, np.isnan(panel).sum(axis=1)) for panel in panels]
 
     @cached_property
     def _centre(self) -> Floats:
@@ -193,7 +196,7 @@ def _offer(
     ranks: Floats,
     rows: Ints,
 ) -> None:
-    """Merge a tile into each query's best. With `Q` and `X`, it holds lower bounds only."""
+    """Merge a tile into each query's best. With `Q`, it holds lower bounds only."""
     last = ranks.shape[1] - 1
     for q in range(len(tile)):
         values, bound = tile[q, : max(stop[q] - start, 0)], ranks[q, last]

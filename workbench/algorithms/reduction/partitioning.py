@@ -38,7 +38,8 @@ class _Splitter(Reducer):
         whole: list[Ints] = []  # groups that cannot be split
         fresh = [np.arange(len(rows))]  # not measured yet: pure groups wait as long as they can
         queue: list[tuple[bool, float, int, Ints, groups.Diameter | None]] = []
-        mixed_only, pure = True, []
+        pure: list[Ints] = []
+        mixed_only = True
         while (count := len(whole) + len(fresh) + len(queue) + len(pure)) < wanted:
             done = float(np.log(count) / np.log(wanted))  # early splits cost the most
             if fresh:

@@ -30,6 +30,7 @@ class PCA(Filter):
     array([-5.,  0.,  5.])
     """
 
+    learns: ClassVar[bool] = True
     positional: ClassVar[tuple[str, ...]] = ("components",)
 
     components: int = param(2, "How many directions to keep.", ge=1, le=1_000)

@@ -100,6 +100,9 @@ class PrototypeModel(OnePassModel):
         _, neighbours = self.points.nearest(X, self.learner.k, visible)
         return vote(neighbours, self.voters.y, self.voters.w, self.schema.n_outputs)
 
+    def size(self) -> int:
+        return sum(part.nbytes for part in (self.voters.X, self.voters.y, self.voters.w))
+
     def counters(self) -> dict[str, float]:
         figures = {
             "reduction_rate": 1 - self.reduced_to / self.seen if self.seen else 0.0,

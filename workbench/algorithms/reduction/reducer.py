@@ -1,7 +1,7 @@
 """The contract of reducers, their chains, and their use on plain arrays."""
 
 from abc import abstractmethod
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
@@ -83,11 +83,11 @@ def within(steps: Steps[Outcome], start: float, share: float) -> Steps[Outcome]:
         yield start + share * done
 
 
-def finish(steps: Steps[Outcome]) -> Outcome:
-    """Take all the steps without a pause."""
+def finish(steps: Steps[Outcome], report: Callable[[float], object] = float) -> Outcome:
+    """Take all the steps, calling `report` with the share done after each."""
     while True:
         try:
-            next(steps)
+            report(next(steps))
         except StopIteration as end:
             return end.value
 

@@ -1,5 +1,7 @@
 """A tree with one split."""
 
+from collections.abc import Iterator
+
 from workbench.algorithms.bayes import likelihood, statistics
 from workbench.algorithms.bayes.statistics import FeatureStatistics
 from workbench.algorithms.trees import nodes
@@ -9,6 +11,7 @@ from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
 from workbench.algorithms.trees.leaves import GrowthRules, is_due, observe_split, split
 from workbench.algorithms.trees.nodes import NONE, TreeNodes
 from workbench.algorithms.visits import RowVisits, count_visits, visit
+from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
 from workbench.core.learner import Learner, Model
@@ -41,6 +44,12 @@ class DecisionStump(Learner):
 
 
 class _StumpModel(TreeModel):
+    def fit(self, block: Block) -> Iterator[float]:
+        """A training set shorter than the grace period still gets its test."""
+        period = min(self.rules.grace_period, 0.999 * float(block.w[block.learnable].sum()))
+        self.rules = self.rules._replace(grace_period=period)
+        return super().fit(block)
+
     def _resume(self, rows: RowVisits, turn: int) -> int:
         return _run(self.storage.tree, self.storage.statistics, self.rules, rows, turn)
 

@@ -4,9 +4,9 @@ import itertools
 from dataclasses import replace
 from pathlib import Path
 
-from workbench.core.component import Component
+from workbench.core.component import Component, parts
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import data_files, parts, to_table, with_paths
+from workbench.experiments.files import data_files, to_table, with_paths
 from workbench.experiments.grid.comparison import Cell, Comparison, entries
 from workbench.experiments.grid.grid import SHARED, Grid
 from workbench.experiments.grid.identity import code_hash, file_hashes, fingerprint

@@ -5,11 +5,10 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from workbench.core.component import Component
+from workbench.core.component import Component, parts
 from workbench.core.errors import ParameterError
 from workbench.core.parameters import Parameter, coerce, parameters
 from workbench.core.spec import named
-from workbench.experiments.files import parts
 
 Sweeps: TypeAlias = dict[str, tuple[Any, ...]]  # by "Component.parameter"; values fit in TOML
 Swept = TypeVar("Swept", bound=Component)

@@ -1,7 +1,7 @@
 """Fills missing values from the rows before them."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,8 @@ class FillMissing(Filter):
     >>> FillMissing().build(schema).apply(rows).X.ravel().tolist()
     [1.0, 2.0, 1.5]
     """
+
+    learns: ClassVar[bool] = True
 
     method: Literal["mean", "last", "zero"] = param(
         "mean", "The mean (for nominal features the commonest value), the last value, or zero."

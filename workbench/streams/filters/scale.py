@@ -1,7 +1,7 @@
 """Scaling by running statistics."""
 
 import math
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -27,6 +27,8 @@ class Scale(Filter):
     >>> Scale(method="range").build(schema).apply(rows).X.ravel().tolist()
     [0.0, 1.0, 0.25]
     """
+
+    learns: ClassVar[bool] = True
 
     method: Literal["standard", "range"] = param(
         "standard", "To mean 0 and deviation 1, or to the range from 0 to 1."

@@ -58,6 +58,8 @@ class BestFeatures(Filter):
     [False, False, True]
     """
 
+    learns: ClassVar[bool] = True
+
     count: int = param(5, "How many features to keep.", ge=1, le=10**9)
     period: int = param(1_000, "Labelled rows behind each choice.", ge=10, le=100_000)
 

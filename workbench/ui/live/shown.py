@@ -32,6 +32,10 @@ class ShownRun:
     def names(self) -> list[str]:
         """The learners' specs without empty brackets, numbered where they repeat."""
         specs = [short(learner.learner) for learner in self.result.learners]
+        if len(specs) > 1 and all("PrototypeKNN" in spec for spec in specs):
+            from workbench.experiments.study import pipeline_names
+
+            specs = pipeline_names(self.result.experiment.learners) or specs
         return [
             f"{spec} #{specs[: index + 1].count(spec)}" if specs.count(spec) > 1 else spec
             for index, spec in enumerate(specs)
