@@ -13,6 +13,7 @@ from workbench import (
     NaiveBayes,
     OzaBag,
     ParameterError,
+    Table,
     load_grid,
     save_grid,
 )
@@ -83,6 +84,14 @@ def test_a_cell_is_known_by_its_settings_and_its_data_wherever_that_lies(tmp_pat
     assert key("b") == key("a", learners=["NaiveBayes", "NoChange"]) == usual
     others = [key("a", "x,y\n2,0\n3,1\n"), key("a", seeds=[2]), key("a", rows=5)]
     assert len({usual, *others, key("a", detector="DDM"), key("a", evaluator="Holdout")}) == 6
+
+
+def test_a_table_is_known_by_its_rows(tmp_path):
+    def key(value):
+        grid = Grid(streams=Table([[1.0], [value]], [0, 1]), learners="NoChange")
+        return Plan(grid, tmp_path).comparison.cells[0].key
+
+    assert key(2.0) == key(2.0) != key(3.0)
 
 
 def test_labels_are_short_and_never_equal():

@@ -13,6 +13,11 @@ def click(widget):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
 
 
+def named(menu, title):
+    """The menu's entry whose text starts so."""
+    return next(entry for entry in menu.actions() if entry.text().startswith(title))
+
+
 def open_picker(button):
     click(button)
     return next(picker for picker in button.findChildren(Picker) if picker.isVisible())

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from tests.experiments.troublemakers import _Waits
-from tests.ui.driving import PATIENCE, click, pick, type_into
+from tests.ui.driving import PATIENCE, click, named, pick, type_into
 from workbench import Grid, load_comparison, load_grid, save_grid
 from workbench.ui import dialogs
 
@@ -18,10 +18,6 @@ def page(window):
 def idle(qtbot, view):
     work = (view.session, view.loading, view.findings.background, view.controls.writing)
     qtbot.waitUntil(lambda: not any(part.busy for part in work), timeout=PATIENCE)
-
-
-def named(menu, title):
-    return next(entry for entry in menu.actions() if entry.text().startswith(title))
 
 
 def test_a_grid_is_set_up_by_clicking_run_analysed_and_there_at_the_next_start(

@@ -4,8 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.experiments.test_result_files import edited
-from tests.ui.driving import PATIENCE, run_to_end, type_into
-from tests.ui.test_compare import named
+from tests.ui.driving import PATIENCE, named, run_to_end, type_into
 from workbench import Experiment, save_result
 from workbench.ui import dialogs
 from workbench.ui.recovery import Recovery

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import typer
 
-from workbench.cli import catalogue, data, grid, reduction, run
+from workbench.cli import catalogue, data, grid, moa, reduction, run
 from workbench.core import registry
 from workbench.core.errors import WorkbenchError, explain
 
@@ -13,6 +13,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "grid": grid.grid,
     "report": grid.report,
+    "moa": moa.moa,
     "list": catalogue.list_components,
     "inspect": data.inspect,
     "export": data.export,
@@ -31,7 +32,7 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name, command in COMMANDS.items():
-        app.command(name)(command)
+        app.command(name, context_settings=moa.SETTINGS if name == "moa" else None)(command)
     return app
 
 

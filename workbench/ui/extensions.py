@@ -9,4 +9,5 @@ FEATURES: list[str] = [
     "workbench.ui.saved_runs:add_to",
     "workbench.ui.recovery:Recovery",
     "workbench.ui.study:Study",
+    "workbench.ui.moa_bar:MoaBar",
 ]

@@ -2,8 +2,6 @@
 
 import hashlib
 import inspect
-import pickle
-import re
 import secrets
 from functools import cache, lru_cache
 from pathlib import Path
@@ -12,6 +10,8 @@ from typing import Any
 from workbench.core.component import Component
 from workbench.core.parameters import parameters
 from workbench.experiments.result_files import versions
+from workbench.streams.files.labels import mulan_file
+from workbench.streams.files.table import Table
 
 
 def fingerprint(value: Any) -> str:
@@ -30,17 +30,24 @@ def _essence(value: Any) -> Any:
             else _essence(part)
             for name, part in value
         }
-        return type(value).__name__, code_hash(type(value)), settings
-    if value is None or isinstance(value, str | int | float):
-        return value
-    return hashlib.sha256(pickle.dumps(value)).hexdigest()  # data in memory; never unpickled
+        rows = _rows_hash(value) if isinstance(value, Table) else None
+        return type(value).__name__, code_hash(type(value)), settings, rows
+    return value  # a plain parameter, which its `repr` states in full
+
+
+def _rows_hash(table: Table) -> str:
+    with table.open() as reader:
+        digest = hashlib.sha256(repr(reader.schema).encode())
+        for block in reader.blocks():
+            inputs = (block.X.data, block.X.indices, block.X.indptr) if block.sparse else (block.X,)
+            for array in (*inputs, block.y, block.w, block.ids):
+                digest.update(array.tobytes())
+    return digest.hexdigest()
 
 
 def with_companions(path: Path) -> list[Path]:
-    """A data file, and the label files beside it that its reader may consult."""
-    stem = re.sub(r"(?i)(\.arff)?(\.gz)?$", "", path.name)
-    stems = dict.fromkeys([stem, re.sub(r"(?i)[-_](train|test)$", "", stem)])
-    return [path, *filter(Path.is_file, (path.with_name(f"{name}.xml") for name in stems))]
+    """A data file, and the file of labels beside it if it has one."""
+    return list(dict.fromkeys(filter(None, [path, mulan_file(path)])))
 
 
 def file_hashes(path: Path) -> dict[str, str]:
@@ -65,6 +72,8 @@ def _sha256(file: Path, *stamp: int) -> str:
 
 def code_hash(cls: type) -> str:
     """A hash of the release and of the file that defines a class, so an edited plug-in reruns."""
+    if "<locals>" in cls.__qualname__:  # made by a function, from values that no file shows
+        return _unknown_code(cls)
     try:
         file = Path(inspect.getfile(cls))
         return _text_hash(file, file.stat().st_mtime_ns)
@@ -80,5 +89,5 @@ def _text_hash(file: Path, stamp: int) -> str:
 
 @cache
 def _unknown_code(cls: type) -> str:
-    """A class typed at a prompt has no file, so only this program can trust its cells."""
+    """For a class with no file, such as one typed at a prompt, only this program trusts a cell."""
     return secrets.token_hex()

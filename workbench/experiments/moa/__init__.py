@@ -1,0 +1,1 @@
+"""Translates MOA task lines into experiments."""
