@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from tests.support import easy_rows, stream_of
-from workbench import Experiment, Hyperplane, NaiveBayes, NoChange, Uncertain
+from workbench import Experiment, File, Hyperplane, NaiveBayes, NoChange, Uncertain
 from workbench.core import registry
 from workbench.core.block import Block
-from workbench.core.errors import ParameterError
+from workbench.core.errors import ParameterError, WorkbenchError
 from workbench.core.learner import Model
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon
@@ -111,3 +111,32 @@ def test_every_learner_runs_on_tuples_alike_at_any_block_size(cls):
     assert first.learners[0].details["confusion"].sum() == first.rows == 1500
     expected = certain.run().learners[0].recent["accuracy"]
     assert first.learners[0].recent["accuracy"] > expected - 0.05
+
+
+def uncertain_file(folder, lines):
+    path = folder / "tuples.csv"
+    path.write_text("\n".join(["reading,chance,a,b,class", *lines]))
+    return File(path, tuple_id="reading", probability="chance")
+
+
+def test_a_file_of_tuples_gives_the_result_of_the_stream_that_it_holds(tmp_path):
+    stream = Uncertain(Hyperplane(features=2))
+    rows = stream.open().take(1500)
+    columns = (rows.ids, rows.w, *rows.X.T, rows.y)
+    lines = [f"r{t},{p},{a},{b},{y}" for t, p, a, b, y in zip(*columns, strict=True)]
+    made, read = (
+        Experiment(stream=source, learners=["NaiveBayes", "WEDELM"], rows=1500).run()
+        for source in (stream, uncertain_file(tmp_path, lines))
+    )
+    assert read.rows == 1500
+    for first, second in zip(made.learners, read.learners, strict=True):
+        assert first.metrics == pytest.approx(second.metrics)
+
+
+@pytest.mark.parametrize(
+    ("chances", "cause"), [((0.5, 0.4), "sum to 0.9"), ((1.5, -0.5), "negative")]
+)
+def test_bad_probabilities_get_an_error_that_names_the_tuple(tmp_path, chances, cause):
+    lines = ["ok,1,0.1,0.2,yes", *(f"north-7,{p},0.3,0.4,no" for p in chances), "z,1,0.5,0.6,no"]
+    with pytest.raises(WorkbenchError, match=f"north-7.*{cause}"):
+        Experiment(stream=uncertain_file(tmp_path, lines), learners=["NaiveBayes"]).run()

@@ -6,10 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from workbench.algorithms.drift.adwin import ADWIN
+from workbench.algorithms.drift.hddm import HDDMA
 from workbench.algorithms.ensembles.members import Wrapper, favourite, mistakes
 from workbench.algorithms.linear.sgd import Perceptron
-from workbench.algorithms.recurring.buffer import Concept, ConceptBuffer, Record, change_point
+from workbench.algorithms.recurring.buffer import (
+    SIGNIFICANT,
+    Concept,
+    ConceptBuffer,
+    Record,
+    change_point,
+)
 from workbench.algorithms.recurring.history import COPIES, STRIDE, History
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
@@ -45,7 +51,7 @@ class ConceptMemory(Wrapper):
     capacity: int = param(
         16, "Concepts to store; the least recently used makes way.", ge=1, le=1_000
     )
-    detector: Detector = param(ADWIN(), "What finds the changes.", rare=True)
+    detector: Detector = param(HDDMA(), "What finds the changes.", rare=True)
     trial: int = param(
         1_000, "Rows after an alarm on which the stored models are tried.",
         ge=20, le=(COPIES - 1) * STRIDE, rare=True,
@@ -175,7 +181,7 @@ class _Remembering(Model):
     def _end_trial(self, rows: Block, errors: Floats, tried: int) -> None:
         """Judge by the rows after the alarm: those before it were chosen for their errors."""
         self.on_trial = False
-        if concept := self._match(rows[-tried:], errors[-tried:], 2.0):
+        if concept := self._match(rows[-tried:], errors[-tried:], SIGNIFICANT):
             self._restore(concept, rows, self.alarm_row)
         else:
             self.events += self.buffer.begin(self.model, self.alarm_row)
