@@ -1,13 +1,28 @@
 """Reads a choice of columns or classes as people type it."""
 
+import csv
 import difflib
+import io
 import re
 from collections.abc import Sequence
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 from workbench.core.errors import ParameterError
 
-Choice = str | tuple[str | int, ...]
-HOW = "by name, or by position from 1, such as '1-3, age'"
+HOW = "by name, or by position from 1, such as 1-3, age"
+
+
+def _as_text(value: Any) -> Any:
+    if not isinstance(value, int | list | tuple | range):
+        return value
+    line = io.StringIO()
+    csv.writer(line, lineterminator="").writerow([value] if isinstance(value, int) else value)
+    return line.getvalue()
+
+
+Choice = Annotated[str, BeforeValidator(_as_text)]  # a list of names and positions will do too
 
 
 def chosen(
@@ -20,12 +35,12 @@ def chosen(
     """
     places = {name.casefold(): j for j, name in enumerate(names)}
     places |= {name: j for j, name in enumerate(names)}
-    if isinstance(choice, str):
-        choice = (choice,) if choice in places else tuple(filter(str.strip, choice.split(",")))
+    lines = csv.reader(choice.splitlines(), skipinitialspace=True)
+    items = [choice] if choice in places else [item for line in lines for item in line]
     found: dict[int, None] = {}
-    for item in choice:
-        text = str(item).strip()
-        spellings = (item, text, text.casefold()) if isinstance(item, str) else ()
+    for item in filter(str.strip, items):
+        text = item.strip()
+        spellings = (item, text, text.casefold())
         if known := [places[spelling] for spelling in spellings if spelling in places]:
             found[known[0]] = None
             continue

@@ -59,10 +59,9 @@ class DriftStream(Stream):
 
     segments: tuple[Segment, ...] = param(
         (
-            Segment(SEA(function=3)),
-            Segment(SEA(function=4)),
-            Segment(SEA(function=3), width=10_000),
-            Segment(SEA(function=4), width=2_000),
+            Segment(SEA(function=3), 30_000),
+            Segment(SEA(function=4), 30_000),
+            Segment(SEA(function=3), 40_000, width=8_000),
         ),
         "The stretches of the timeline, in order.",
         editor="timeline",

@@ -40,7 +40,9 @@ class InjectedDrift(Stream):
     period: int | None = param(
         None, "Undo and redo the change every so many rows. By default it stays.", ge=1, le=MAX_ROWS
     )
-    among: Choice | None = param(None, f"The classes or features to change: {HOW}. By default all.")
+    among: Choice | None = param(
+        None, f"The classes or features to change: {HOW}. By default all.", editor="text"
+    )
     shift: float = param(1.0, "How far features shift, in standard deviations.", ge=-1e6, le=1e6)
 
     @model_validator(mode="after")

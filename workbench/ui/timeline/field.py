@@ -35,7 +35,7 @@ class TimelineField(Field):
         self.draft = Draft(parameter.default)
         self.chart = TimelineChart(self.draft)
         self.add = self._button(Draft.add, "+ Add", "", "Add a segment with a new concept")
-        self.repeat = self._button(Draft.repeat, "Repeat", "", "Bring this one back at the end")
+        self.repeat = self._button(Draft.repeat, "Recur", "", "Repeat this segment at the end")
         self.earlier = self._button(
             lambda d: d.move_to(d.selected - 1), "", "chevron-left", "Move earlier"
         )
