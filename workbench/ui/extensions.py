@@ -5,6 +5,7 @@ PAGES: dict[str, str] = {"Compare": "workbench.ui.compare.view:CompareView"}
 
 # Functions that take the window and add to it, just after it first appears.
 FEATURES: list[str] = [
+    "workbench.ui.plugins:add_to",
     "workbench.ui.plots.concept_strip:add_to",
     "workbench.ui.saved_runs:add_to",
     "workbench.ui.recovery:Recovery",

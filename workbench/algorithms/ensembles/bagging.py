@@ -7,8 +7,9 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.algorithms.ensembles.committee import Committee, Ensemble, blend, recruit
-from workbench.algorithms.ensembles.members import Member, favourite, needs_tree
+from workbench.algorithms.ensembles.members import Member, needs_tree
 from workbench.algorithms.ensembles.resampling import Resampler
+from workbench.algorithms.scores import favourite
 from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block

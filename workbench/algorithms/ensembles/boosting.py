@@ -15,8 +15,9 @@ from workbench.algorithms.ensembles.committee import (
     share_out,
 )
 from workbench.algorithms.ensembles.hindsight import before_and_after
-from workbench.algorithms.ensembles.members import Member, favourite
+from workbench.algorithms.ensembles.members import Member
 from workbench.algorithms.ensembles.resampling import poisson
+from workbench.algorithms.scores import favourite
 from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block

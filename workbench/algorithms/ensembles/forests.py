@@ -9,8 +9,9 @@ import numpy as np
 from workbench.algorithms.drift.adwin import ADWIN
 from workbench.algorithms.ensembles.committee import Committee, Ensemble, blend
 from workbench.algorithms.ensembles.guarded import Guarded
-from workbench.algorithms.ensembles.members import Builder, favourite, needs_tree, with_schema
+from workbench.algorithms.ensembles.members import Builder, needs_tree, with_schema
 from workbench.algorithms.ensembles.resampling import MAX_RATE, Resampler
+from workbench.algorithms.scores import favourite
 from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
 from workbench.core.arrays import Floats, Ints, Matrix
 from workbench.core.block import Block

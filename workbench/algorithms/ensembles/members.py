@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import UNLABELLED, Block
 from workbench.core.kernel import kernel
@@ -85,16 +86,6 @@ def mistakes(outputs: Floats, y: Array) -> tuple[Ints, Floats]:
     rows, errors = np.empty(len(y), np.int64), np.empty(len(y))
     count = _mistakes(outputs, y, rows, errors)
     return rows[:count], errors[:count]
-
-
-@kernel(inline=True)
-def favourite(scores: Floats) -> int:
-    """The first class with the highest score."""
-    best, top = 0, scores[0]
-    for c in range(1, len(scores)):
-        best = c if scores[c] > top else best
-        top = max(top, scores[c])
-    return best
 
 
 @kernel

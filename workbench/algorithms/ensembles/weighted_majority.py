@@ -6,7 +6,8 @@ import numpy as np
 
 from workbench.algorithms.bayes.naive_bayes import NaiveBayes
 from workbench.algorithms.ensembles.committee import Committee, Ensemble, recruit
-from workbench.algorithms.ensembles.members import Member, favourite
+from workbench.algorithms.ensembles.members import Member
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.algorithms.bayes import likelihood, statistics
 from workbench.algorithms.bayes.statistics import FeatureStatistics
 from workbench.algorithms.elementary import LN2
+from workbench.algorithms.scores import favourite
 from workbench.algorithms.trees import nodes
 from workbench.algorithms.trees.candidates import branch_weight
 from workbench.algorithms.trees.gain import GAIN, THRESHOLD, entropy, rate_splits
@@ -26,15 +27,6 @@ class GrowthRules(NamedTuple):
     tie_threshold: float
     work: Floats  # for `rate_splits`
     vote: Floats  # scratch space for a leaf's probabilities
-
-
-@kernel(inline=True)
-def commonest(counts: Floats) -> int:
-    best, highest = 0, counts[0]
-    for c in range(1, len(counts)):
-        best = c if counts[c] > highest else best
-        highest = max(highest, counts[c])
-    return best
 
 
 @kernel(inline=True)
@@ -62,7 +54,7 @@ def visit_leaf(
         open_record(t, s, leaf)
     r: int = np.uint32(node.record)  # type: ignore[assignment]
     trusted = informed and node.lead >= 0
-    majority = bayes = commonest(counts)
+    majority = bayes = favourite(counts)
     if node.record >= 0 and (trusted or w > 0):
         statistics.read(s, r, x)
         if informed:
