@@ -134,8 +134,8 @@ def study() -> None:
         experiment = reduction_study(Table(X, y))
         learners = experiment.run().learners
         for key, columns in tables.items():
-            factor = 1e-6 if key.endswith("distances") else 100
-            columns.append([f"{factor * (x.metrics[key] or 0):.1f}" for x in learners])
+            factor, digits = (1e-6, 2) if key.endswith("distances") else (100, 1)
+            columns.append([f"{factor * (x.metrics[key] or 0):.{digits}f}" for x in learners])
     cpu, wall = time.process_time() - cpu, time.perf_counter() - wall
     for key, columns in tables.items():
         header(metric(key).title + (", millions" if key.endswith("distances") else ", %"), *SETS)

@@ -48,7 +48,7 @@ class _Splitter(Reducer):
                 if mixed_only and not mixed:
                     pure.append(part)
                     continue
-                if mixed and self.by_overlap:
+                if mixed and self.by_overlap and count > 1:  # the first has no rival
                     steps = groups.overlap(rows.X[part], rows.y[part], ruler)
                     urgency = yield from within(steps, done, 0)
                 else:
