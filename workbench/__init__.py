@@ -28,6 +28,7 @@ _HOMES = {
     "export": "streams.files.export",
     "export_predictions": "experiments.predictions",
     "load_comparison": "experiments.grid.comparison",
+    "explain_drift": "experiments.incidents",
     "load_experiment": "experiments.files",
     "load_grid": "experiments.grid.grid",
     "load_result": "experiments.result_files",

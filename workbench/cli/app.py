@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 import typer
 
 from workbench.cli import catalogue, data, grid, moa, reduction, run
+from workbench.cli.explain import explain as explain_command
 from workbench.core import registry
 from workbench.core.errors import WorkbenchError, explain
 
@@ -14,6 +15,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "grid": grid.grid,
     "report": grid.report,
     "moa": moa.moa,
+    "explain": explain_command,
     "list": catalogue.list_components,
     "inspect": data.inspect,
     "export": data.export,

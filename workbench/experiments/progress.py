@@ -52,6 +52,22 @@ class Progress:
         alive = any(lane.error is None for lane in self.bench.lanes)
         return alive and next(self._steps, False) is None
 
+    def steer(self, noise: float | None) -> Experiment:
+        """Change the stream from its next row on. Returns the experiment that records it."""
+        from workbench.streams.steered import Change, Steered, SteeredReader
+
+        stream, reader = self.experiment.stream, self.bench.reader
+        stream = stream if isinstance(stream, Steered) else Steered(stream=stream)
+        # Changes that were planned for later rows are overtaken by this one.
+        changes = [*(c for c in stream.changes if c.row <= reader.position)]
+        changes.append(Change(row=reader.position, noise=noise))
+        if not isinstance(reader, SteeredReader):
+            reader = SteeredReader(stream.stream, reader, self.experiment.seed)
+        reader.plan(changes)
+        self.bench.reader = reader
+        self.experiment = self.experiment.replace(stream=stream.replace(changes=changes))
+        return self.experiment
+
     def result(self, status: Status, error: str | None = None) -> Result:
         bench = self.bench
         expected = bench.rows if status == "finished" else bench.expected_rows()

@@ -60,6 +60,9 @@ class Recording:
         return (bench.rows // self._spacing + 1) * self._spacing
 
     def observe(self, bench: Bench, resting: bool) -> None:
+        if self.present and bench.rows < self.present.row:  # the run has started over
+            self.snapshots, self.present = (), None
+            self._blocks.clear()
         self._keep_rows(bench.latest)
         now = time.perf_counter()
         affordable = self._spent < _ALLOWANCE + _TIME_SHARE * (now - self._began)

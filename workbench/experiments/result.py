@@ -1,6 +1,6 @@
 """What a run has measured, as immutable plain data."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from workbench.core.arrays import Array
@@ -41,6 +41,21 @@ class LearnerResult:
     def alarms(self) -> list[int]:
         """The rows at which the experiment's first detector raised an alarm."""
         return self.watches[0].alarms if self.watches else []
+
+    def until(self, row: int) -> "LearnerResult":
+        """Its curves and marks as they stood at a row. The figures stay those of the end."""
+        shown = self.curve["row"] <= row
+        watches = [
+            replace(
+                watch,
+                alarms=[at for at in watch.alarms if at < row],
+                warnings=[at for at in watch.warnings if at < row],
+            )
+            for watch in self.watches
+        ]
+        curve = {key: values[shown] for key, values in self.curve.items()}
+        events = [event for event in self.events if event.row < row]
+        return replace(self, curve=curve, watches=watches, events=events)
 
     def figure(self, key: str) -> float | None:
         """A whole-run metric, "seconds" or "model_bytes"."""
@@ -83,6 +98,17 @@ class Result:
     @property
     def ended(self) -> bool:
         return self.status in ("finished", "stopped", "failed")
+
+    def until(self, row: int) -> "Result":
+        """The curves, drifts and marks as they stood at a row."""
+        drifts = [*self.true_drifts, *self.coming_drifts]
+        return replace(
+            self,
+            rows=row,
+            true_drifts=[drift for drift in drifts if drift.start < row],
+            coming_drifts=[drift for drift in drifts if drift.start >= row],
+            learners=[learner.until(row) for learner in self.learners],
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The summary that `workbench run --json` prints."""

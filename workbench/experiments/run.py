@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol, Self
@@ -60,6 +61,8 @@ class Run:
         self._wake = threading.Condition()
         self._pause_row: int | None = None  # pause once this many rows are done
         self._hurry = False  # ignore the pace on the way there
+        self._skip_row = 0  # the pace does not apply before this row
+        self._by_hand: deque[float | None] = deque()
         self._stopping = False
         self._rows = 0
         self._last_block = 0.0
@@ -91,6 +94,19 @@ class Run:
         """Go on until exactly `row` rows are done, then pause. `hurry` ignores the pace."""
         with self._wake:
             self._pause_row, self._hurry = row, hurry
+            self._wake.notify_all()
+
+    def skip_to(self, row: int) -> None:
+        """Ignore the pace until this row, as in a replay."""
+        self._skip_row = row
+
+    def drift_now(self, noise: float | None = None) -> None:
+        """From the next row on, change to the generator's next concept, or add this much noise.
+
+        The change becomes part of `experiment`, so running that again gives the same run.
+        """
+        with self._wake:
+            self._by_hand.append(noise)
             self._wake.notify_all()
 
     def stop(self) -> None:
@@ -158,7 +174,8 @@ class Run:
             self._fit_block(rows, now - began, bench.reader.schema)
             self._observe(bench, resting=False)
             before, alarms = alarms, sum(len(w.alarms) for x in bench.lanes for w in x.watchers)
-            if self.pause_at_drift and alarms > before and bench.rows >= quiet_until:
+            heard = bench.rows >= quiet_until and bench.rows > self._skip_row
+            if self.pause_at_drift and alarms > before and heard:
                 quiet_until = bench.rows + _QUIET_ROWS
                 self.pause()
             if now >= next_result:
@@ -177,6 +194,9 @@ class Run:
         bench = progress.bench
         with self._wake:
             while not self._stopping:
+                while self._by_hand:
+                    self.experiment = progress.steer(self._by_hand.popleft())
+                    self.result = progress.result(self.result.status)
                 if self._pause_row is not None and bench.rows >= self._pause_row:
                     if bench.limit is not None and bench.rows == bench.expected_rows():
                         return 1  # nothing is left to pause before
@@ -197,12 +217,12 @@ class Run:
         rows = self._fixed_rows or self._block_rows
         if self.pause_at_drift:
             rows = min(rows, 256)  # so that the pause comes close behind the alarm
-        stops = [self._pause_row, *(observer.next_stop(bench) for observer in self._observers)]
+        stops = [self._pause_row, self._skip_row, *(o.next_stop(bench) for o in self._observers)]
         return min([rows, *(stop - bench.rows for stop in stops if stop and stop > bench.rows)])
 
     def _paced(self, rows: int) -> int:
         now, pace = time.perf_counter(), self.pace
-        if pace is None or self._hurry:
+        if pace is None or self._hurry or self._rows < self._skip_row:
             self._last_block = now
             return rows
         # Time lost to compiling or to a slow learner is not made up in a rush.

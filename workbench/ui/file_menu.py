@@ -72,16 +72,25 @@ class FileMenu(QObject):
         return True
 
     def add_export(
-        self, title: str, kinds: str, name: str, write: Callable[[Result, str], object]
+        self,
+        title: str,
+        kinds: str,
+        name: str,
+        write: Callable[[Result, str], object],
+        later: bool = False,
     ) -> None:
-        """Add an entry that asks for a path, then calls `write` with the run that is shown."""
+        """Add an entry that asks for a path, then calls `write` with the run that is shown.
+
+        With `later`, `write` only begins the work, and itself says when it is done.
+        """
 
         def export() -> None:
             result = self._live.session.result
             if not (result and result.rows):
                 self._window.banner.tell("There is nothing to export yet. Press Run first.")
             elif path := self.ask_to_save(kinds, name):
-                self._write(partial(write, self._live.session.result or result), path)
+                begin = self.attempt if later else self._write
+                begin(partial(write, self._live.session.result or result), path)
 
         self.exports.addAction(action(self, title, export))
 

@@ -18,10 +18,13 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 class TextTable(QTableWidget):
     """Its first `text_columns` align left and the figures after them right. Ctrl+C copies it."""
 
-    def __init__(self, name: str, text_columns: int = 1, widest: int = 30) -> None:
+    def __init__(
+        self, name: str, text_columns: int = 1, widest: int = 30, padding: int = 20
+    ) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._text_columns, self._widest = text_columns, widest
+        self._text_columns, self._widest, self._padding = text_columns, widest, padding
+        self.horizontalHeader().setProperty("tight", padding < 15)
         self.header: list[str] = []
         self.cells: list[list[str]] = []
         self._colours: list[QColor] = []
@@ -49,7 +52,9 @@ class TextTable(QTableWidget):
             self.verticalHeader().setDefaultSectionSize(line + 10)
             for c, title in enumerate(header):
                 self.setHorizontalHeaderItem(c, self._item(title, c))
-                self.setColumnWidth(c, self.fontMetrics().horizontalAdvance(title) + 18)
+                self.setColumnWidth(
+                    c, self.fontMetrics().horizontalAdvance(title) + max(self._padding - 2, 12)
+                )
         self.setRowCount(len(cells))
         for r, texts in enumerate(cells):
             for c, text in enumerate(texts):
@@ -59,6 +64,15 @@ class TextTable(QTableWidget):
             if colours and not (known and self._colours[r] == colours[r]):
                 self._cell(r, 0).setIcon(swatch(colours[r]))
         self.cells, self._colours = cells, list(colours)
+
+    def fit_height(self, most_rows: int) -> None:
+        """Be as tall as its rows, up to so many."""
+        rows = min(self.rowCount(), most_rows) * self.verticalHeader().defaultSectionSize()
+        scroller = self.horizontalScrollBar().sizeHint().height()
+        too_wide = self.horizontalHeader().length() > self.viewport().width()
+        self.setFixedHeight(
+            self.horizontalHeader().sizeHint().height() + rows + scroller * too_wide
+        )
 
     def _item(self, text: str, column: int) -> QTableWidgetItem:
         item = QTableWidgetItem(text)
@@ -76,7 +90,9 @@ class TextTable(QTableWidget):
         if column < self._text_columns:
             cell.setToolTip(tip(text))
         # Columns only widen, so that they do not jitter as the figures change.
-        width = self.fontMetrics().horizontalAdvance(text[: self._widest]) + (44 if dotted else 20)
+        width = (
+            self.fontMetrics().horizontalAdvance(text[: self._widest]) + self._padding + 24 * dotted
+        )
         if width > self.columnWidth(column):
             self.setColumnWidth(column, width)
 

@@ -1,6 +1,7 @@
 """Editors that choose a component and hold its form. They nest as components do."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -62,16 +63,20 @@ class ComponentEditor(QFrame):
             form.set_values(component.changed())
 
     def choose(self, cls: type[Component]) -> None:
-        """Switch to a class's defaults, as the picker does. A wrapper takes in the present one."""
+        """Switch to a class, as the picker does.
+
+        A wrapper, such as a filtered stream, takes in the present component, and gives it back.
+        """
         if self.form and self.form.cls is cls:
             return
-        values = {}
-        wrapped = parameters(cls).get(self.base.kind)
-        if wrapped and wrapped.form == "component" and self.form:
-            try:
-                values[wrapped.name] = self.form.value()
-            except ParameterError:
-                values = {}
+        values, present = {}, None
+        with suppress(ParameterError):
+            present = self.form.value() if self.form else None
+        wrapped, inner = parameters(cls).get(self.base.kind), getattr(present, self.base.kind, None)
+        if type(inner) is cls and isinstance(inner, Component):
+            values = inner.changed()
+        elif present is not None and wrapped and wrapped.form == "component":
+            values = {wrapped.name: present}
         if form := self._use(cls):
             form.set_values(values)
         self.changed.emit()

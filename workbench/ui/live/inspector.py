@@ -47,7 +47,8 @@ class Inspector(QFrame):
         self.learner = chooser("Learner to inspect")
         self.learner.activated.connect(session.set_learner)
         self.when = label(role="muted")
-        self.follow = tool_button(lambda: session.set_cursor(None), "To the end", role="link")
+        self.follow = tool_button(lambda: session.set_cursor(None), "Latest", role="link")
+        self._for_cursor = [self.follow]
         self._tabs, self._group = QGridLayout(), QButtonGroup(self)
         self._tabs.setSpacing(2)
         self._stack = QStackedWidget()
@@ -59,6 +60,7 @@ class Inspector(QFrame):
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack.addWidget(self._empty)
         heading = row(label("Inspector", "heading"), self.when, None, self.follow)
+        self._heading = heading
         heading.addStrut(self.follow.sizeHint().height())
         layout = column(heading, self.learner, self._tabs, self._stack, on=self, margin=10)
         layout.setStretchFactor(self._stack, 1)
@@ -73,6 +75,12 @@ class Inspector(QFrame):
     def current(self) -> Panel | None:
         shown = self._stack.currentWidget()
         return shown if isinstance(shown, Panel) else None
+
+    def add_button(self, button: QToolButton) -> None:
+        """Put a button in the heading, shown while the cursor is on a past row."""
+        self._heading.addWidget(button)
+        self._for_cursor.append(button)
+        button.hide()
 
     def choose(self, title: str) -> None:
         self.wanted = title
@@ -96,7 +104,8 @@ class Inspector(QFrame):
 
     def refresh(self) -> None:
         began, moment = time.perf_counter(), self.moment()
-        self.follow.setHidden(self._session.cursor is None)
+        for button in self._for_cursor:
+            button.setHidden(self._session.cursor is None)
         self.learner.setHidden(moment is None)
         self.when.setText(f"at row {moment.row:,}" if moment else "")
         fitting = {

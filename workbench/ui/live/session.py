@@ -48,6 +48,7 @@ class Session(QObject):
         self.cursor: int | None = None  # None follows the run
         self.learner = 0
         self.pace_position = USUAL
+        self.fixed_pace: float | None = None  # rows per second, in place of the slider's
         self.pause_at_drift = False
         self._leaving: list[Run] = []  # stopped, but still finishing a block
         self._progress: deque[tuple[float, int]] = deque(maxlen=30)
@@ -73,11 +74,16 @@ class Session(QObject):
         return (rows - before) / (now - then)
 
     def start(
-        self, experiment: Experiment, colours: Sequence[int] = (), pause_at: int | None = None
+        self,
+        experiment: Experiment,
+        colours: Sequence[int] = (),
+        pause_at: int | None = None,
+        skip_to: int = 0,
     ) -> None:
-        """Begin a run. With `pause_at`, it hurries to that row and waits there."""
+        """Begin a run. It hurries to the row `pause_at` and waits, or to `skip_to` and goes on."""
         recording = Recording()
         run = Run(experiment, observers=[recording], traced=True)
+        run.skip_to(skip_to)
         if pause_at is not None:
             run.run_to(pause_at, hurry=True)
         self._replace(run.result, colours, run, recording)
@@ -126,7 +132,7 @@ class Session(QObject):
             run.join(timeout)
 
     def set_pace(self, position: int) -> None:
-        self.pace_position = position
+        self.pace_position, self.fixed_pace = position, None
         self._steer()
 
     def set_pause_at_drift(self, wanted: bool) -> None:
@@ -150,6 +156,7 @@ class Session(QObject):
     def _steer(self) -> None:
         if self.run:
             pace = rows_per_second(self.pace_position, self.run.result.expected_rows)
+            pace = pace and (self.fixed_pace or pace)
             self.run.pace = pace if self.run.experiment.evaluator.ordered else None
             self.run.pause_at_drift = self.pause_at_drift
 

@@ -28,7 +28,7 @@ class LiveView(QWidget):
         self.stage = Tabs()  # the middle: the plots, and pages that others add
         self.stage.add("Plots", self.charts)
         self.stage.bar.hide()
-        card = frame("card")
+        card = self.stage_card = frame("card")
         column(row(self.stage.bar, None), self.stage, on=card, margin=8, gap=2)
         self.rows = splitter(Qt.Orientation.Vertical, {card: 520, self.results: 135}, card)
         parts: dict[QWidget, int] = {self.setup: 280, self.rows: 650, self.inspector: 330}

@@ -11,6 +11,8 @@ from workbench.experiments.result import LearnerResult, Result
 from workbench.ui.live.session import Session
 from workbench.ui.live.shown import ShownRun
 
+NOT_KEPT = "A saved run does not keep this. Replay it (Ctrl+Shift+R) to look inside."
+
 
 @dataclass(frozen=True)
 class Moment:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
@@ -36,6 +36,22 @@ class Charts(QWidget):
             self._join(chart.plot)
         self.add_strip(AlarmStrip())
         self._set_length(100_000)
+
+    @classmethod
+    def like(cls, model: "Charts", parent: QWidget) -> "Charts":
+        """Charts of the same size, metrics and strips, laid out but not on screen."""
+        twin = cls()
+        twin.setParent(parent, Qt.WindowType.Tool)
+        twin.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        for strip in model.strips[len(twin.strips) :]:
+            twin.add_strip(type(strip)())  # type: ignore[call-arg]
+        twin.display(model.run)
+        for chart, shown in zip(twin.metrics, model.metrics, strict=True):
+            chart.choose(shown.key)
+            chart.hint = ""
+        twin.setFixedSize(model.size())
+        twin.show()
+        return twin
 
     @property
     def plots(self) -> list[RowPlot]:

@@ -15,7 +15,7 @@ _MOST_LINES = 4
 
 
 class Entry(NamedTuple):
-    kind: str  # "line", "thin line", "drift", or a mark
+    kind: str  # "line", "thin line", "drift", "dot", or a mark
     colour: QColor
     text: str
 
@@ -59,12 +59,15 @@ class Legend(QWidget):
                 width = theme().line_width + 1 if entry.kind == "line" else 1.2
                 painter.setPen(pen(entry.colour, width))
                 painter.drawLine(QPointF(x - half, y), QPointF(x + half, y))
+            elif entry.kind == "dot":
+                painter.setPen(pen(entry.colour, 1.3 * half))
+                painter.drawPoint(QPointF(x + 3, y))
             elif entry.kind == "drift":
                 painter.setPen(pen(entry.colour, dashed=True))
                 painter.drawLine(QPointF(x + 0.5, y - half), QPointF(x + 0.5, y + half))
             else:
                 draw_mark(painter, entry.kind, x, y, entry.colour)
-            painter.setPen(QColor(theme().text if entry.kind == "line" else theme().muted))
+            painter.setPen(QColor(theme().text if entry.kind in ("line", "dot") else theme().muted))
             words = box.adjusted(box.height() + 5, 0, 0, 0)
             painter.drawText(words, Qt.AlignmentFlag.AlignVCenter, text)
 

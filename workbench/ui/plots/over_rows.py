@@ -17,12 +17,14 @@ class RowPlot(Plot):
     pointed = Signal(object)  # a row
     reset_asked = Signal()
 
-    def __init__(self, name: str, grid: bool = True, labelled: bool = False) -> None:
+    def __init__(
+        self, name: str, grid: bool = True, labelled: bool = False, narrow: bool = False
+    ) -> None:
         super().__init__(name, grid)
         self.run: ShownRun | None = None
         self.hover_row: int | None = None
         self.cursor_row: int | None = None
-        self._labelled = labelled
+        self._labelled, self._narrow = labelled, narrow
         self.view.disableAutoRange()
         self.draw(self._draw_drifts, -50)
         self._pointers = self.draw(self._draw_pointers, 50)
@@ -31,7 +33,7 @@ class RowPlot(Plot):
     def restyle(self) -> None:
         super().restyle()
         # The same for all, so that plots above one another line up.
-        self.left.setWidth(4.6 * QApplication.fontMetrics().height())
+        self.left.setWidth((3 if self._narrow else 4.6) * QApplication.fontMetrics().height())
 
     def point(self, hover_row: int | None, cursor_row: int | None) -> None:
         if (hover_row, cursor_row) != (self.hover_row, self.cursor_row):

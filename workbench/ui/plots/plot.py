@@ -114,6 +114,7 @@ class Plot(pg.PlotWidget):
         self.setBackground(theme().surface)
         for axis in (self.left, self.bottom):
             axis.setPen(pen(theme().border if axis is self.bottom else QColor(0, 0, 0, 0)))
+            axis.setTickPen(pen(theme().surface))
             axis.setTextPen(theme().muted)
             axis.setTickFont(QApplication.font())
 

@@ -1,0 +1,1 @@
+"""The Lessons page, and the bar that plays a lesson in the Live view."""
