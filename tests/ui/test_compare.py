@@ -6,8 +6,9 @@ from PySide6.QtTest import QTest
 
 from tests.experiments.troublemakers import _Waits
 from tests.ui.driving import PATIENCE, click, named, pick, type_into
-from workbench import Grid, load_comparison, load_grid, save_grid
+from workbench import Grid, ParameterError, load_comparison, load_grid, save_grid
 from workbench.ui import dialogs
+from workbench.ui.compare.sweeps import listed_values
 
 
 def page(window):
@@ -105,6 +106,13 @@ def test_a_grid_file_opens_without_running_and_saves_again(window, tmp_path, mon
     click(page(window).controls.save)
     page(window).controls.writing.finish(10)
     assert load_grid(tmp_path / "copy.toml") == grid
+
+
+def test_commas_within_numbers_are_not_taken_for_separators():
+    assert listed_values("50,100,200") == listed_values("[50, 100, 200]") == (50, 100, 200)
+    for text in ("1,000", "1,500, 2,500", "0,1, 0,2"):
+        with pytest.raises(ParameterError, match="Commas separate"):
+            listed_values(text)
 
 
 def test_a_bad_address_is_said_in_the_banner(qtbot, window):

@@ -101,17 +101,21 @@ def against_time(analysis: Analysis) -> str | None:
     if not points:
         return None
     logs, values = np.log10([p.seconds for p in points]), np.array([p.value for p in points])
-    low, high = math.floor(logs.min() - 0.02), math.ceil(logs.max() + 0.02)
+    low, high = logs.min() - 0.25, logs.max() + 0.25
     plot = _Plot(analysis.key, (low, high), values)
-    plot.axis("CPU time", {p: format_value("seconds", 10.0**p) for p in range(low, high + 1)})
+    plot.axis("CPU time", {x: format_value("seconds", 10**x) for x in log_ticks(low, high)})
     for point, (x, y) in zip(points, plot.at(logs, values), strict=True):
-        label = analysis.comparison.learners[point.learner].label
-        anchor, shift = ("end", -9) if x > _WIDTH / 2 else ("start", 9)
-        plot.shapes += [
-            f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5" fill="{colour(point.learner)}"/>',
-            _text(x + shift, y + 4, label, "#222222", anchor),
-        ]
+        label = escape(analysis.comparison.learners[point.learner].label)
+        place = f'cx="{x:.1f}" cy="{y:.1f}" r="6" fill="{colour(point.learner)}" stroke="#fff"'
+        plot.shapes.append(f"<circle {place}><title>{label}</title></circle>")
     return _svg(_WIDTH, _HEIGHT, plot.shapes)
+
+
+def log_ticks(low: float, high: float) -> list[float]:
+    """The logarithms of round numbers, between two logarithms."""
+    steps = np.log10((1, 2, 5) if high - low < 3 else (1,)).tolist()
+    ticks = (power + step for power in range(math.floor(low), math.ceil(high)) for step in steps)
+    return [tick for tick in ticks if low <= tick <= high]
 
 
 class _Plot:

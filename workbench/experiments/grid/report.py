@@ -39,7 +39,7 @@ def report(analysis: Analysis) -> str:
         body += [diagram, _note("The test does not tell apart learners that a bar joins.")]
     body.append(_table(sheets.pairs(analysis)))
     if costs := charts.against_time(analysis):
-        body += [f"<h2>{title} against time</h2>", costs]
+        body += [f"<h2>{title} against time</h2>", _legend(comparison), costs]
     body += [*_curves(analysis), _table(sheets.numbered(comparison)), *_provenance(comparison)]
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -56,17 +56,21 @@ def _curves(analysis: Analysis) -> list[str]:
         for i, stream in enumerate(analysis.comparison.streams)
         if (drawing := charts.curves(analysis, i))
     ]
-    keys = "".join(
-        f'<span class="key">{charts.swatch(j)} {escape(learner.label)}</span>'
-        for j, learner in enumerate(analysis.comparison.learners)
-    )
     level = f"{100 * (1 - analysis.alpha):g}%"
     return figures and [
         f"<h2>{escape(analysis.metric.title)} along each stream</h2>",
         _note(f"Means over seeds, with {level} confidence bands where there are several."),
-        f"<p>{keys}</p>",
+        _legend(analysis.comparison),
         *figures,
     ]
+
+
+def _legend(comparison: Comparison) -> str:
+    keys = (
+        f'<span class="key">{charts.swatch(j)} {escape(learner.label)}</span>'
+        for j, learner in enumerate(comparison.learners)
+    )
+    return f"<p>{''.join(keys)}</p>"
 
 
 def _provenance(comparison: Comparison) -> list[str]:

@@ -46,7 +46,7 @@ _COLUMNS = (
     Option("c", "positiveClass", "1"),
 )
 _AUC = Option("a", "rocAUC", None, note="AUC is always reported.")
-_WHOLE_RUN = 'the figures cover the whole run. Those that MOA prints last are under "recent".'
+_WHOLE_RUN = "the figures cover the whole run. MOA prints the recent ones, which are kept too."
 
 
 def _task(

@@ -26,9 +26,11 @@ _Role = Qt.ItemDataRole
 
 
 def short_header(name: str) -> str:
-    """A learner's class on one line, and its parameters under it."""
+    """A learner's class on one line, and its parameters on up to two more."""
     head, bracket, rest = name.partition("(")
-    return f"{head}\n{rest.removesuffix(')')}" if bracket and head.isidentifier() else name
+    if not (bracket and head.isidentifier()):
+        return name
+    return "\n".join([head, *rest.removesuffix(")").split(", ", 1)])
 
 
 class _Model(QAbstractTableModel):
@@ -81,9 +83,9 @@ class Matrix(QTableView):
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setHighlightSections(False)
             header.setSectionsClickable(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
             header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.selectionModel().currentChanged.connect(self.chosen)
         self.activated.connect(self.opened)
@@ -108,6 +110,7 @@ class Matrix(QTableView):
         if fresh:
             self.source.endResetModel()
             self.seed_place = 0
+            self._fit_columns()
             self.setCurrentIndex(self.source.index(0, 0))
         self.viewport().update()
 
@@ -139,11 +142,17 @@ class Matrix(QTableView):
         else:
             super().keyPressEvent(event)
 
+    def _fit_columns(self) -> None:
+        metrics, comparison = QFontMetrics(QApplication.font()), self.source.comparison
+        names = [short_header(entry.label) for entry in comparison.learners] if comparison else []
+        widths = [metrics.horizontalAdvance(x) + 40 for name in names for x in name.splitlines()]
+        self.horizontalHeader().setMinimumSectionSize(max([9 * metrics.height(), *widths]))
+
     def _restyle(self) -> None:
         line = QFontMetrics(QApplication.font()).height()
         self.verticalHeader().setDefaultSectionSize(line + 22)
         self.verticalHeader().setMaximumWidth(15 * line)
-        self.horizontalHeader().setMinimumSectionSize(9 * line)
+        self._fit_columns()
         corner = f"QTableCornerButton::section {{ background: {theme().surface}; border: none; }}"
         self.setStyleSheet(f"{corner} QHeaderView::section {{ color: {theme().text}; }}")
         self.verticalHeader().setStyleSheet("QHeaderView::section { border: none; }")

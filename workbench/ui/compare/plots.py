@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from workbench.core.arrays import Floats
 from workbench.evaluation.metrics import format_value, metric
 from workbench.experiments.grid.analysis import Band, Point
-from workbench.experiments.grid.charts import settled_values
+from workbench.experiments.grid.charts import log_ticks, settled_values
 from workbench.experiments.result import Result
 from workbench.ui.live.shown import ShownRun
 from workbench.ui.plots.legend import Entry, Legend
@@ -26,6 +26,10 @@ def _fit(plot: Plot, key: str, values: Floats) -> None:
     plot.left.write = percent if metric(key).unit == "fraction" else compact
     pad = 0.12 * (np.ptp(values) or abs(values[0]) or 1)
     plot.view.setYRange(values.min() - pad, values.max() + pad, padding=0)
+
+
+def _entries(labels: list[str], learners: list[int]) -> list[Entry]:
+    return [Entry("line", theme().colour(learner), labels[learner]) for learner in learners]
 
 
 class Curves(QWidget):
@@ -52,8 +56,7 @@ class Curves(QWidget):
         for band in bands:
             self._lines.append(line := self.plot.line())
             line.setData(band.rows, band.mean, pen=pen(theme().colour(band.learner), 1.5))
-        entries = [Entry("line", theme().colour(b.learner), labels[b.learner]) for b in bands]
-        self.legend.set_entries(entries)
+        self.legend.set_entries(_entries(labels, [band.learner for band in bands]))
         self.plot.view.setXRange(0, max(band.rows[-1] for band in bands), padding=0)
         _fit(self.plot, key, settled_values(bands))
         self._read_out(None)
@@ -83,44 +86,34 @@ class Curves(QWidget):
         self.readout.setText("&nbsp;&nbsp; ".join(spans))
 
 
-class AgainstTime(Plot):
+class AgainstTime(QWidget):
     """CPU time runs along a logarithmic axis."""
 
     def __init__(self) -> None:
-        super().__init__("Figure against CPU time")
+        super().__init__()
         self.points: list[Point] = []
-        self._labels: list[str] = []
-        self.draw(self._draw_points)
+        self.legend, self.plot = Legend(), Plot("Figure against CPU time")
+        self.plot.draw(self._draw_points)
+        column(self.legend, self.plot, on=self, gap=0).setStretch(1, 1)
 
     def display(self, key: str, labels: list[str], points: list[Point]) -> None:
-        self.points, self._labels = points, labels
+        self.points = points
+        self.legend.set_entries(_entries(labels, [point.learner for point in points]))
         logs = np.log10([point.seconds for point in points])
         low, high = logs.min() - 0.25, logs.max() + 0.25
-        steps = (1, 2, 5) if high - low < 3.5 else (1,)
-        ticks = [m * 10.0**p for p in range(math.floor(low), math.ceil(high)) for m in steps]
-        self.bottom.setTicks([[(math.log10(t), format_value("seconds", t)) for t in ticks]])
-        self.bottom.setLabel("CPU time of a run", color=theme().muted)
-        self.view.setXRange(low, high, padding=0)
-        _fit(self, key, np.array([point.value for point in points]))
-        self.view.update()
+        ticks = [(place, format_value("seconds", 10**place)) for place in log_ticks(low, high)]
+        self.plot.bottom.setTicks([ticks])
+        self.plot.bottom.setLabel("CPU time of a run", color=theme().muted)
+        self.plot.view.setXRange(low, high, padding=0)
+        _fit(self.plot, key, np.array([point.value for point in points]))
+        self.plot.view.update()
 
     def _draw_points(self, painter: QPainter, area: QRectF, to_pixels: QTransform) -> None:
-        taken: list[QRectF] = []
-        for point in sorted(self.points, key=lambda point: -point.value):
+        painter.setPen(pen(theme().surface))
+        for point in self.points:
             place = to_pixels.map(QPointF(math.log10(point.seconds), point.value))
-            painter.setPen(pen(theme().surface))
             painter.setBrush(theme().colour(point.learner))
-            painter.drawEllipse(place, 6.5 * theme().scale, 6.5 * theme().scale)
-            text = self._labels[point.learner]
-            box = QRectF(painter.fontMetrics().boundingRect(text)).adjusted(0, 0, 4, 0)
-            box.moveCenter(place + QPointF(box.width() / 2 + 12, 0))
-            if box.right() > area.right():
-                box.moveRight(place.x() - 10)
-            while any(box.intersects(other) for other in taken):
-                box.translate(0, 3)
-            taken.append(box)
-            painter.setPen(theme().colour(point.learner))
-            painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawEllipse(place, 7 * theme().scale, 7 * theme().scale)
 
 
 class Diagram(QWidget):

@@ -1,5 +1,6 @@
 """The editor of a grid's sweeps."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -18,6 +19,8 @@ from workbench.ui.widgets import column, discard, label, restyle, row, say, tip,
 
 def listed_values(text: str) -> tuple[object, ...]:
     """Values between commas, as in a spec. Words may go without quotes."""
+    if re.search(r"\d,0\d", text) or (re.search(r"\d,\d", text) and re.search(r", +\S", text)):
+        raise ParameterError("Commas separate the values, so write numbers as 1000 or 0.5.")
     inner = text.strip().removeprefix("[").removesuffix("]") if text.count("[") == 1 else text
     try:
         return tuple(parse_value(f"[{inner}]"))
