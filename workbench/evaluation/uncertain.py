@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.algorithms.ensembles.members import favourite
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import UNLABELLED, Block
 from workbench.core.errors import WorkbenchError
@@ -56,14 +57,6 @@ def _bounds(block: Block) -> Ints:
     return np.append(np.flatnonzero(first_rows(block.ids)), len(block))
 
 
-@kernel(inline=True)
-def _largest(values: Floats) -> int:
-    best = 0
-    for c in range(1, len(values)):
-        best = c if values[c] > values[best] else best
-    return best
-
-
 @kernel
 def _pool(bounds: Ints, w: Floats, outputs: Floats, votes: Floats) -> None:
     for t in range(len(bounds) - 1):
@@ -71,7 +64,7 @@ def _pool(bounds: Ints, w: Floats, outputs: Floats, votes: Floats) -> None:
             votes[c] = 0.0
         total, possible, only = 0.0, 0, bounds[t]
         for i in range(bounds[t], bounds[t + 1]):
-            votes[_largest(outputs[i])] += w[i]
+            votes[favourite(outputs[i])] += w[i]
             total += w[i]
             if w[i] > 0:
                 possible, only = possible + 1, i
@@ -93,7 +86,7 @@ def _true_classes(
             if y[i] >= 0:
                 votes[y[i]] += w[i]
                 total += w[i]
-        classes[t] = _largest(votes) if total > 0 else UNLABELLED
+        classes[t] = favourite(votes) if total > 0 else UNLABELLED
         weights[t] = 1.0 if abs(total - 1) < 1e-9 else total
         for c in range(len(votes)):
             votes[c] = 0.0

@@ -22,6 +22,7 @@ from workbench.core.views import TableView
 
 FIRST_TUPLES = 10
 WEIGHING_ROWS = 1_000  # of its own chunk, on which a new member gets its first weight
+LASTING_CHUNKS = 4  # that train a member which is to last as long as its concept
 STEADY_CHUNKS = 5  # from which a concept's usual error is taken; later ones might hide a slow drift
 
 
@@ -52,15 +53,15 @@ class WEDELM(Partitioned):
 class CBWEDELM(WEDELM):
     """CBWE-DELM: WE-DELM with a buffer of past concepts, which it restores instead of training.
 
-    Once the ensemble is full, nothing is trained while the concept holds. When the error rises or
-    no member beats guessing, the members are stored, and those of a matching concept take over
-    (Liu et al.).
+    Once its members have settled, nothing is trained while a concept holds. When the error rises
+    or no member beats guessing, the members are stored, and those of a matching concept take
+    over (Liu et al.).
 
     >>> from workbench import Experiment
-    >>> stream = "Uncertain(Hyperplane(concepts=2, period=10_000))"
-    >>> result = Experiment(stream=stream, learners=[CBWEDELM()], rows=40_000).run()
+    >>> stream = "Uncertain(Hyperplane(concepts=2, period=30_000))"
+    >>> result = Experiment(stream=stream, learners=[CBWEDELM()], rows=120_000).run()
     >>> [result.learners[0].metrics[key] for key in ("members_trained", "concepts_restored")]
-    [10, 2]
+    [20, 2]
     """
 
     capacity: int = param(
@@ -75,6 +76,7 @@ class CBWEDELM(WEDELM):
 class _Team:
     members: list[Network] = field(default_factory=list)
     weights: Floats = field(default_factory=lambda: np.empty(0))
+    lasting: int = 0  # members trained to last, by CBWE-DELM
 
     def test(self, rows: Block, classes: int) -> tuple[Floats, Floats]:
         """The vote on each row; and notes: the vote's error, then each member's squared error."""
@@ -165,13 +167,15 @@ class _Buffered(_Weighted):
         super().__init__(schema, spec, seed)
         self.buffer: ConceptBuffer[_Team] = ConceptBuffer(schema, spec.capacity)
         self.last_errors: Floats = np.empty(0)  # of the last chunk in which the concept held
+        self.gathered: list[Block] = []  # chunks for the next lasting member
         self.useful = False  # some member has beaten guessing on rows that it did not learn
 
     def _renew(self, chunk: Block, notes: Floats) -> None:
         errors, merits = notes[:, 0], _merits(chunk, notes)
         concept, record = self.buffer.active, Record.of(self.schema, chunk, errors)
-        worse = concept.usual is not None and record.excess(concept.usual) > SIGNIFICANT
-        if worse or (self.useful and merits.max() <= 0 and record.table.max() < 1):
+        excess = record.excess(concept.usual) if concept.usual else 0.0
+        if excess > SIGNIFICANT or (self.useful and merits.max() <= 0 and record.table.max() < 1):
+            self.gathered = []
             before = len(self.last_errors)
             change = change_point(np.concatenate([self.last_errors, errors]), before) - before
             if change < 0.75 * len(chunk):  # else too few rows tell: the next chunk will
@@ -181,11 +185,25 @@ class _Buffered(_Weighted):
         self.team.reweigh(merits)
         self.useful |= bool(self.team.members)
         self.last_errors = errors
-        if len(self.team.members) < self.spec.size:
-            concept.usual = record  # that of a smaller team is out of date
-            self._recruit(chunk)
+        if excess < -SIGNIFICANT:  # the members were trained amid a slow change
+            self.team.lasting, concept.usual = 0, None
+        if self._settle(chunk):
+            concept.usual = record  # that of the earlier team is out of date
         elif not concept.usual or concept.usual.rows < STEADY_CHUNKS * self.spec.chunk_size:
             concept.usual = record.pooled(concept.usual)
+
+    def _settle(self, chunk: Block) -> bool:
+        """Fill the team quickly, then renew it once from more rows. True if a member joined."""
+        if len(self.team.members) == self.spec.size:
+            if self.team.lasting >= self.spec.size:
+                return False
+            self.gathered.append(chunk)
+            if len(self.gathered) < LASTING_CHUNKS:
+                return False
+            chunk, self.gathered = Block.join(self.gathered), []
+            self.team.lasting += 1
+        self._recruit(chunk)
+        return True
 
     def _switch(self, rows: Block) -> None:
         classes = self.schema.n_outputs
