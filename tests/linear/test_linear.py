@@ -8,7 +8,9 @@ from sklearn.naive_bayes import MultinomialNB
 
 from tests.support import in_blocks, shared
 from workbench import SGD, Experiment, MultinomialNaiveBayes, Perceptron
+from workbench.algorithms.elementary import exp
 from workbench.core.block import Block
+from workbench.core.kernel import kernel
 from workbench.core.schema import Feature, Schema
 
 LINEAR = pytest.mark.parametrize("learner", [SGD(), SGD(loss="logistic"), Perceptron()], ids=str)
@@ -146,3 +148,16 @@ def test_multinomial_naive_bayes_is_scikit_learns(classes, is_sparse):
 def test_real_streams_are_learned_better_than_by_moas_best_linear_model(learner, name, moa):
     result = Experiment(stream=shared(f"data/streams/{name}"), learners=[learner]).run()
     assert result.learners[0].metrics["accuracy"] > moa
+
+
+@kernel(reorder=True)
+def _exponentials(x, out):
+    for i in range(len(x)):
+        out[i] = exp(x[i])
+
+
+def test_the_exponential_is_numpys_and_stays_finite():
+    x = np.append(np.linspace(-700, 700, 5001), [-np.inf, np.inf])
+    out = np.empty_like(x)
+    _exponentials(x, out)
+    np.testing.assert_allclose(out, np.exp(x.clip(-700, 700)), rtol=1e-11)
