@@ -46,6 +46,8 @@ class Kernel:
     def _load(self) -> Any:
         with _lock, clock.uncounted():
             if self._dispatcher is None:
+                import numpy.ma  # noqa: F401 (else Numba imports it during a timed first call)
+
                 from workbench.core.compiler import dispatcher
 
                 self._dispatcher = dispatcher(self)
