@@ -89,6 +89,11 @@ def test_an_ensemble_of_trees_names_what_to_use_for_another_base(cls):
         cls(base="NaiveBayes").build(SCHEMA)
 
 
+def test_nesting_cannot_multiply_members_without_limit():
+    with pytest.raises(ParameterError, match="1,000,000 members"):
+        w.OzaBag(size=1000, base=w.ResetOnDrift(base=w.OzaBoost(size=1000))).build(SCHEMA)
+
+
 def test_size_limits_double():
     with w.RandomRBF().open() as reader:
         eager = w.HoeffdingTree(grace_period=20, split_confidence=0.5)

@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import all_estimators
 
 from tests.support import ROOT, easy_rows, in_blocks
-from workbench import Block, ParameterError, Schema, ScikitLearn, WorkbenchError, parse
+from workbench import Block, Experiment, ParameterError, Schema, ScikitLearn, WorkbenchError, parse
 from workbench.algorithms.external.estimators import MODULES, WRAPPERS
 
 SCHEMA, ROWS = easy_rows(300, classes=2)
@@ -37,13 +37,20 @@ def test_every_single_output_classifier_is_offered():
     assert INSTALLED - MODULES.keys() == {"ClassifierChain", "MultiOutputClassifier"}
 
 
-@pytest.mark.parametrize("name", sorted(INSTALLED & MODULES.keys() - {"DummyClassifier"}))
+@pytest.mark.parametrize(
+    "name", sorted(INSTALLED & MODULES.keys() - {"DummyClassifier", "CategoricalNB"})
+)
 def test_each_classifier_learns(name):
     model = ScikitLearn(name, **SETTINGS.get(name, {})).build(SCHEMA)
     model.learn(ROWS[:160])
     accuracy = np.mean(model.predict(ROWS[160:]).argmax(axis=1) == ROWS.y[160:])
     assert accuracy > 0.7
     assert model.describe()
+
+
+def test_categorical_naive_bayes_reads_codes():
+    result = Experiment(stream="STAGGER", learners=ScikitLearn("CategoricalNB"), rows=500).run()
+    assert result.learners[0].metrics["accuracy"] > 0.9
 
 
 def test_partial_fit_row_by_row_is_scikit_learns_own():
@@ -90,6 +97,7 @@ def test_an_object_becomes_a_spec_that_reads_back():
         ("ScikitLearn('SVC', fitting='partial_fit')", "has no partial_fit"),
         ("ScikitLearn('BaggingClassifier', estimator='print(1)')", "inner classifier as text"),
         ("ScikitLearn('BaggingClassifier', estimator='exit()')", "no classifier named exit"),
+        ("ScikitLearn('CategoricalNB')", "every feature to be nominal"),
         ("ScikitLearn('VotingClassifier')", "Give it estimators="),
     ],
 )

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from workbench.core.views import TableView
 Item = TypeVar("Item")
 
 MAX_MEMBERS = 1_000
+MAX_NESTED_MEMBERS = 10_000
 LEAST_WEIGHT = 1e-9  # when no member deserves a vote, they all vote alike
 _WORTH_THREADS = 100  # rows
 _VOTE_CELLS = 1 << 22  # members' outputs held at once
@@ -27,6 +28,18 @@ _VOTE_CELLS = 1 << 22  # members' outputs held at once
 
 class Ensemble(Wrapper):
     size: int = param(10, "How many members vote.", ge=1, le=MAX_MEMBERS)
+
+    def objection(self, schema: Schema) -> str | None:
+        members, learner = 1, cast(Any, self)
+        while isinstance(learner, Wrapper):
+            members *= getattr(learner, "size", 1) + getattr(learner, "reserve", 0)
+            learner = learner.base
+        if members > MAX_NESTED_MEMBERS:
+            return (
+                f"These nested ensembles would have {members:,} members in all, and the limit is "
+                f"{MAX_NESTED_MEMBERS:,}. Lower their sizes."
+            )
+        return super().objection(schema)
 
 
 def recruit(build: Builder, size: int, seed: int) -> list[Member]:

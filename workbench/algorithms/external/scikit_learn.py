@@ -98,6 +98,8 @@ class ScikitLearn(Learner):
         if needed and not self.settings.get(needed):
             example = "['GaussianNB', 'LogisticRegression']" if needed == "estimators" else "'SVC'"
             return f"{self.classifier} is made of other classifiers. Give it {needed}={example}."
+        if self.classifier == "CategoricalNB" and not schema.cardinalities.all():
+            return "CategoricalNB needs every feature to be nominal. Use GaussianNB or NaiveBayes."
         if schema.sparse and schema.n_features > MAX_DENSE_FEATURES:
             estimator = estimators.make(self.classifier, self.settings)
             if not estimator.__sklearn_tags__().input_tags.sparse:
