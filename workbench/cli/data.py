@@ -143,7 +143,7 @@ def _print_summary(summary: "Summary") -> None:
 
     names = [feature.name for feature in schema.features]
     table = [[*some(names), "labels" if schema.multi_label else _cell(schema.target)]]
-    for row, y in zip(*summary.first_rows(), strict=True):
+    for row, y in zip(*summary.first_rows(9), strict=True):
         if schema.multi_label:
             y = ", ".join(name for name, on in zip(schema.labels, y, strict=True) if on)
         table.append([*some(row), _cell(y)])

@@ -23,6 +23,7 @@ class Summary:
         report: Callable[[int, int], object] | None = None,
     ) -> None:
         self.schema = schema = reader.schema
+        self.reader = reader
         self.notes: list[str] = getattr(reader, "notes", [])
         width = schema.n_features
         self.missing = np.zeros(width, np.int64)
@@ -75,17 +76,17 @@ class Summary:
         """The mean number of labels that a labelled row has."""
         return float(self.counts.sum() / max(1, self.rows - self.unlabelled))
 
-    def first_rows(self) -> tuple[list[list[Any]], list[Any]]:
+    def first_rows(self, features: int | None = None) -> tuple[list[list[Any]], list[Any]]:
         """The inputs and targets of the first rows, with values by name and None where missing."""
         if self.first is None:
             return [], []
-        schema = self.schema
+        schema, first = self.schema, self.first.with_inputs(self.first.X[:, :features])
         X = [
             [
                 None if x != x else feature.values[int(x)] if feature.values else x
-                for feature, x in zip(schema.features, row, strict=True)
+                for feature, x in zip(schema.features[:features], row, strict=True)
             ]
-            for row in self.first.dense().X.tolist()
+            for row in first.dense().X.tolist()
         ]
         if schema.multi_label:
             return X, [[None if x < 0 else x for x in row] for row in self.first.y.tolist()]
@@ -98,12 +99,16 @@ def summarise(
     endless_rows: int = 10_000,
     seed: int = 1,
     report: Callable[[int, int], object] | None = None,
+    cells: int | None = None,
 ) -> Summary:
-    """Read a whole stream, or `endless_rows` of one that has no end."""
+    """Read a whole stream, or about so many `cells` of it, or `endless_rows` if it has no end."""
     while True:
         try:
             with stream.open(seed) as reader:
                 rows = endless_rows if reader.expected_rows() is None else None
+                if cells and not rows:
+                    width = 100 if reader.schema.sparse else reader.schema.n_features
+                    rows = max(shown, int(float(f"{cells / width:.1g}")))
                 return Summary(reader, rows, shown, report)
         except StartOver:
             pass

@@ -16,4 +16,5 @@ FEATURES: list[str] = [
     "workbench.ui.recovery:Recovery",
     "workbench.ui.study:Study",
     "workbench.ui.moa_bar:MoaBar",
+    "workbench.ui.preview.hooks:add_to",
 ]

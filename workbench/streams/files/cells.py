@@ -12,6 +12,7 @@ NO_NUMBER |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#nv"}
 EITHER_MARK = ".,"  # as `decimal`: neither mark groups thousands
 
 _GROUPING = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": " ", "'": " "})
+_GROUPING |= {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _DRESSED = re.compile(r"([-+]?)[$€£¥]? ?([-+]?)([\d.,][\d., ]*?)([eE][-+]?\d+)? ?([%$€£¥]?)", re.A)
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # a fraction, or thousands
 _BY_MARK = {
@@ -58,8 +59,8 @@ def number(text: str, decimal: str = "") -> float:
 def _parts(text: str) -> tuple[str, str, str, str] | None:
     if len(text) > 64:
         return None
-    owed = text.startswith("(") and text.endswith(")")  # an accountant's minus
-    match = _DRESSED.fullmatch((text[1:-1] if owed else text).translate(_GROUPING))
+    owed = re.fullmatch(r"\((.*)\)|(.*\.\d+|.*,\d+)-", text)  # an accountant's minus
+    match = _DRESSED.fullmatch((owed[1] or owed[2] or "" if owed else text).translate(_GROUPING))
     if not match:
         return None
     return "-" if owed else match[1] or match[2], match[3], match[4] or "", match[5]

@@ -44,7 +44,7 @@ class Dataset(Stream):
         path = cache_folder() / "datasets" / f"{quote(name, safe='')}.parquet"
         if not path.exists():
             _save(name, _bundled(name) if name in BUNDLED else _download(name), path)
-        return File(str(path)).open()
+        return File(path=str(path)).open()
 
 
 def _bundled(name: str) -> Any:

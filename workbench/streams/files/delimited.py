@@ -170,8 +170,8 @@ class Delimited(TextSource):
         ends = rows.words[last].distinct if last in rows.words else ()
         if self.columns[last].name in ends:
             raise NotPlain
-        if "" in ends or np.isnan(rows.numbers[:, last]).any():
-            blank = rb'(?m)^[ "%s]+$' % re.escape(self.separator.encode())
+        if any(not (end or "").strip("-") for end in ends) or np.isnan(rows.numbers[:, last]).any():
+            blank = rb'(?m)^[- "%s]+$' % re.escape(self.separator.encode())
             if re.search(blank, data):
                 raise NotPlain
         return rows
@@ -196,7 +196,7 @@ class Delimited(TextSource):
                     span = texts[at : reader.line_num]
                     list(csv.reader(span, reader.dialect, strict=True))
                 start, at = at, reader.line_num
-                if not "".join(cells).strip() or cells == self._header:
+                if not "".join(cells).strip(" \t-") or cells == self._header:
                     continue
                 if len(cells) != width:
                     if cells[0].startswith("#") or cells == ["\x1a"]:

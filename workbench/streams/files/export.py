@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from pathlib import Path
 
+from workbench.core import interrupt
 from workbench.core.block import Block
 from workbench.core.errors import ParameterError, StartOver
 from workbench.core.saving import atomic_path
@@ -64,6 +65,7 @@ def _blocks(
     for block in reader.blocks(rows, size):
         if not (weighted or schema.uncertain or (block.w == 1).all()):
             raise _Weighted
+        interrupt.check()
         yield block
         if report:
             report(reader.position, min(filter(None, (rows, reader.expected_rows()))))

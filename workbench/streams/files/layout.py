@@ -140,9 +140,9 @@ class Layout:
         worded = sorted(self._retyped | (rows.words.keys() & self._places.keys()))
         first, last = self.features[0], self.features[-1]
         adjacent = last - first + 1 == len(self.features)
-        X = rows.numbers[:, slice(first, last + 1) if adjacent else self._positions]
-        X = X.copy() if rows.sparse else np.array(X, order="C")
-        values = X.data if rows.sparse else X
+        X: Matrix = rows.numbers[:, slice(first, last + 1) if adjacent else self._positions]
+        X = X.copy() if rows.sparse else X.copy(order="C")
+        values: Matrix = X.data if rows.sparse else X
         if self._missing_numbers:
             coded = self.schema.cardinalities > 0
             coded = coded[X.indices] if rows.sparse else coded
@@ -184,8 +184,8 @@ class Layout:
             if j in rows.words:
                 declared = self.source.columns[j].values
                 read = self._reader(j) if declared else presence
-                codes = np.nan_to_num(self._convert(rows, j, read), nan=2).astype(np.int64)
-                y[:, place] = np.append(self._presence[place], UNLABELLED)[codes]
+                at = np.nan_to_num(self._convert(rows, j, read), nan=2).astype(np.int64)
+                y[:, place] = np.append(self._presence[place], UNLABELLED)[at]
         return y
 
     def _column(self, rows: Rows, j: int) -> Floats:

@@ -11,7 +11,7 @@ from workbench.core.errors import DataError, StartOver
 from workbench.core.stream import Reader
 from workbench.streams.files.layout import Layout
 from workbench.streams.files.roles import assign
-from workbench.streams.files.source import SAMPLE_BYTES, Misfit, Source, shown
+from workbench.streams.files.source import Misfit, Source, shown
 from workbench.streams.files.survey import Findings, survey
 from workbench.streams.files.tuples import Tuples
 
@@ -22,28 +22,23 @@ if TYPE_CHECKING:
 _scans: dict[Hashable, tuple[Hashable, Any, Findings] | None] = {}
 
 
-def plan(source: Source, choices: "File", whole: bool) -> Layout:
-    """Decide what the columns are, from the whole source or from its beginning."""
-    source.shape(source.measure(whole))
-    roles = assign(source, choices)
-    return Layout(source, roles, survey(source, roles, choices, whole), choices)
-
-
 def open_source(source: Source, choices: "File", key: Hashable, stamp: Hashable) -> "SourceReader":
     """`key` stands for the file and the way to read it, and `stamp` for its present contents."""
-    if key not in _scans:
-        try:
-            return SourceReader(plan(source, choices, whole=False), key)
-        except Misfit:
-            _scans[key] = None
-    scan = _scans[key]
+    whole, scan = key in _scans, _scans.get(key)
     scan = scan if scan and scan[0] == stamp else None
-    shape = scan[1] if scan else source.measure(whole=True)
-    source.shape(shape)
-    roles = assign(source, choices)
-    findings = scan[2] if scan else survey(source, roles, choices, whole=True)
-    _scans[key] = stamp, shape, findings
-    return SourceReader(Layout(source, roles, findings, choices))
+    try:
+        shape = scan[1] if scan else source.measure(whole)
+        source.shape(shape)
+        roles = assign(source, choices)
+        findings = scan[2] if scan else survey(source, roles, choices, whole)
+        if whole:
+            _scans[key] = stamp, shape, findings
+        return SourceReader(Layout(source, roles, findings, choices), None if whole else key)
+    except Misfit:
+        if whole:
+            raise
+    _scans[key] = None
+    return open_source(source, choices, key, stamp)
 
 
 class SourceReader(Reader):
@@ -59,7 +54,7 @@ class SourceReader(Reader):
         self._done = 0  # those of the first waiting block that have been handed out
         # Reading ahead gives a small file its exact length, and a large one a fair estimate.
         self._fetch()
-        while not self._ended and layout.source.consumed < SAMPLE_BYTES // 2:
+        while not self._ended and layout.source.consumed < layout.source.sample_bytes // 2:
             self._fetch()
         if key is not None and isinstance(self._error, Misfit):
             raise self._error

@@ -42,7 +42,7 @@ class Series(TextSource):
         self._first_line = number + 1
 
     def measure(self, whole: bool) -> tuple[int, int, int]:
-        channels, lengths = 0, set()
+        channels, lengths = 0, set[int]()
         for chunk in self.sample(self.chunks(self._first_line), whole):
             for _, series, _ in _cases(chunk):
                 channels = channels or len(series)

@@ -15,7 +15,6 @@ from workbench.streams.files.cells import number_name
 MAX_COLUMNS = 2_000_000
 MAX_DENSE_COLUMNS = 200_000
 MAX_VALUES = 100_000  # of a nominal feature
-SAMPLE_BYTES = 8 * 2**20  # a larger file is judged by its beginning
 
 NUMERIC, NOMINAL, DATE, TEXT = "numeric", "nominal", "date", "text"
 # Columns of these names need no parameter to say what they are. Export writes them.
@@ -93,6 +92,8 @@ class Source(ABC):
     notes: Sequence[str] = ()  # how the file was read, for the user
     decimal = ""  # the decimal mark, where the file has shown it
     loose = False  # typed by people: cells are text, with any spelling of "missing"
+    sample_bytes = 8 * 2**20  # a larger file is judged by its beginning
+    sampled = False  # the last sample ended before the file did
     # Of the pass under way:
     progress = 0.0  # the share of the file that has been read
     consumed = 0  # in bytes, unpacked
@@ -115,11 +116,13 @@ class Source(ABC):
 
     def sample(self, parts: Iterator[Any], whole: bool) -> Iterator[Any]:
         """The parts of a pass up to the end of the sample, or up to the first broken row."""
+        self.sampled = False
         try:
             for part in parts:
                 interrupt.check()
                 yield part
-                if not whole and self.consumed >= SAMPLE_BYTES:
+                if not whole and self.consumed >= self.sample_bytes:
+                    self.sampled = True
                     return
         except Misfit:
             raise

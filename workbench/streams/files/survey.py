@@ -1,5 +1,6 @@
 """Finds the types and the values that a file does not declare, by looking at its rows."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -120,7 +121,7 @@ class _Survey:
                 counted[list(rows.words)] = 0
                 numbers += counted
                 fractions |= (np.abs(np.modf(rows.numbers[:256])[0]) > 0).any(axis=0)
-        self.partial = not self.whole and source.progress < 1 and source.consumed >= 2**20
+        self.partial = source.sampled
         again = set()
         for j in sorted(unknown):
             tally = tallies.get(j, _Tally(0))
@@ -190,7 +191,7 @@ class _Survey:
         aliases: dict[str, str] = {}
         if source.loose and numbered:
             aliases = {word: self._numeral(word) for word in counts}
-        elif source.loose and not chosen and (aliases := _case_variants(counts)):
+        elif source.loose and not chosen and (aliases := _variants(counts)):
             word, usual = next(iter(aliases.items()))
             self.findings.notes.append(
                 f"In {shown(source.columns[j].name)}, {shown(word)} is read as {shown(usual)}."
@@ -234,6 +235,8 @@ class _Survey:
                 f"the target has {len(values):,} distinct values in {cells:,} rows, like an id or "
                 f"a quantity, but the workbench classifies. {anyway}"
             )
+        elif not chosen and values and len(_dates(values[:9], DAY_FIRST)) == len(values[:9]):
+            cause = f"the target holds dates, such as {values[0]}. {anyway}"
         elif not values and self.any_rows:
             cause = f"no row has a class. {other}."
         else:
@@ -249,11 +252,13 @@ def _dates(words: Iterable[str], order: str) -> dict[str, float]:
     return found
 
 
-def _case_variants(counts: Counter[str]) -> dict[str, str]:
-    """Dry, DRY and dry as their commonest spelling. Codes such as a and A, or Aa, stay apart."""
+def _variants(counts: Counter[str]) -> dict[str, str]:
+    """Dry, DRY and "dry." as their commonest spelling. Codes such as a, A and AaBb stay apart."""
     groups = defaultdict(list)
     for word, _ in counts.most_common():
-        ordinary = word in (word.lower(), word.upper(), word.capitalize(), word.title())
-        if ordinary and (sum(map(str.isalpha, word)) > 2 or word.lower() == "no"):
-            groups[word.lower()].append(word)
+        key = unicodedata.normalize("NFKC", word)
+        ordinary = key in (key.lower(), key.upper(), key.capitalize(), key.title())
+        if ordinary and (sum(map(str.isalpha, key)) > 2 or key.lower() == "no"):
+            key = key.lower()
+        groups[key.removesuffix(".") or key].append(word)
     return {word: usual for usual, *others in groups.values() for word in others}

@@ -9,7 +9,9 @@ from workbench.core.errors import DataError
 from workbench.core.stream import Reader, Stream
 from workbench.streams.files.columnar import arrow_rows, kind_of
 from workbench.streams.files.file import File
-from workbench.streams.files.reader import SourceReader, plan
+from workbench.streams.files.layout import Layout
+from workbench.streams.files.reader import SourceReader
+from workbench.streams.files.roles import assign
 from workbench.streams.files.source import (
     NOMINAL,
     NUMERIC,
@@ -19,6 +21,7 @@ from workbench.streams.files.source import (
     Source,
     distinct_names,
 )
+from workbench.streams.files.survey import survey
 
 
 class Table(Stream):
@@ -35,7 +38,7 @@ class Table(Stream):
     """
 
     kind: ClassVar[str] = ""  # not registered: no spec can hold its data
-    _layout: Any = None
+    _plan: Any = None  # what a `Layout` is made of
 
     def __init__(
         self,
@@ -63,17 +66,19 @@ class Table(Stream):
             columns, rows = _part(weights, "weights", "weight")
             parts.append(([Column(WEIGHT, NUMERIC)] * len(columns), rows))
         source = _Memory(parts, names, values or {})
-        self._layout = plan(source, File(source.name, **choices), whole=True)
+        file = File(path=source.name, **choices)
+        roles = assign(source, file)
+        self._plan = source, roles, survey(source, roles, file, whole=True), file
         with self.open() as reader:
             for _ in reader.blocks():  # so that bad data is refused here, and not in a run
                 pass
 
     def open(self, seed: int = 1) -> Reader:
-        return SourceReader(self._layout)
+        return SourceReader(Layout(*self._plan))
 
     def __repr__(self) -> str:
-        rows, features = len(self._layout.source.all), self._layout.schema.n_features
-        return f"Table(<{rows:,} rows of {features:,} features>)"
+        rows, columns = self._plan[0].all.numbers.shape
+        return f"Table(<{rows:,} rows of {columns:,} columns>)"
 
     __str__ = __repr__
 
@@ -101,7 +106,7 @@ class _Memory(Source):
             raise DataError(
                 f"Table: X has {len(first):,} rows, but y or weights {lengths.pop():,}."
             )
-        self.sparse, self.columns, words = first.sparse, [], {}
+        self.sparse, self.columns, words = first.sparse, [], dict(first.words)
         for columns, rows in parts:
             words |= {len(self.columns) + j: cells for j, cells in rows.words.items()}
             self.columns += columns
@@ -176,7 +181,7 @@ def _part(data: Any, what: str, prefix: str) -> tuple[list[Column], Rows]:
 
 def _array(data: Any, what: str) -> Any:
     if np.ma.isMaskedArray(data):
-        return np.where(np.ma.getmaskarray(data), None, data.data)
+        return np.array(data.tolist(), dtype=object)
     try:
         cells = np.asarray(data)
     except ValueError:

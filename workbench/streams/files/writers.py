@@ -64,7 +64,8 @@ class _Texts:
     def __init__(self, columns: Sequence[Feature], quote: Callable[[str], str], gap: str) -> None:
         import pyarrow as pa
 
-        words, starts = [gap], {(): -1}
+        words = [gap]
+        starts: dict[tuple[str, ...], int] = {(): -1}
         for column in columns:
             if column.values not in starts:
                 starts[column.values] = len(words)
@@ -147,7 +148,8 @@ def csv(file: IO[bytes], schema: Schema, weighted: bool, blocks: Iterable[Block]
     _write_lines(file, [",".join(_csv_text(column.name) for column in sheet.columns)])
     texts = _Texts(sheet.columns, _csv_text, "")
     for cells in sheet.dense(blocks):
-        _write_lines(file, texts.lines(cells))
+        # A row of nothing but separators would be taken for an empty line.
+        _write_lines(file, (x if x.strip(",") else "NA" + x for x in texts.lines(cells)))
 
 
 def parquet(file: IO[bytes], schema: Schema, weighted: bool, blocks: Iterable[Block]) -> None:
