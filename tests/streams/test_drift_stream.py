@@ -153,3 +153,7 @@ def test_a_planted_drift_is_found_and_scored():
     stream = InjectedDrift(stream_of(SCHEMA, ROWS), start=2000)
     score = wb.Experiment(stream=stream, learners=["NaiveBayes"]).run().learners[0].watches[0].score
     assert (score.hits, score.false_alarms) == (1, 0) and score.delay < 50
+
+
+def test_a_bare_stream_is_a_segment_of_the_default_length():
+    assert wb.parse("DriftStream([SEA, Sine])") == DriftStream([Segment("SEA"), Segment("Sine")])

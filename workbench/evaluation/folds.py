@@ -1,5 +1,6 @@
 """Prequential evaluation in folds, of Bifet, Morales, Read, Holmes and Pfahringer (2015)."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from copy import copy, deepcopy
 from typing import Any, Literal
@@ -86,7 +87,7 @@ class _Folds(Scorer):
     def add(self, block: Block, outputs: Array) -> tuple[Ints, Floats]:
         scored = [s.add(block, own) for s, own in zip(self.scorers, self.outputs, strict=True)]
         self._curve = None
-        return scored[0][0], sum(errors for _, errors in scored) / np.float64(len(scored))
+        return scored[0][0], functools.reduce(np.add, (e for _, e in scored)) / len(scored)
 
     @property
     def curve(self) -> Curve:  # type: ignore[override]

@@ -2,9 +2,9 @@
 
 from contextlib import ExitStack
 from itertools import zip_longest
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
-from pydantic import model_validator
+from pydantic import field_validator, model_validator
 
 from workbench.core.component import Component, param
 from workbench.core.errors import ParameterError
@@ -59,9 +59,9 @@ class DriftStream(Stream):
 
     segments: tuple[Segment, ...] = param(
         (
-            Segment(SEA(function=3), 30_000),
-            Segment(SEA(function=4), 30_000),
-            Segment(SEA(function=3), 40_000, width=8_000),
+            Segment(stream=SEA(function=3), length=30_000),
+            Segment(stream=SEA(function=4), length=30_000),
+            Segment(stream=SEA(function=3), length=40_000, width=8_000),
         ),
         "The stretches of the timeline, in order.",
         editor="timeline",
@@ -71,6 +71,14 @@ class DriftStream(Stream):
     repeat: int | None = param(
         1, "How many times the timeline is played; None for ever.", ge=1, le=10**6
     )
+
+    @field_validator("segments", mode="before")
+    @classmethod
+    def _bare_streams(cls, segments: Any) -> Any:
+        """A stream stands for a segment of the default length."""
+        if not isinstance(segments, tuple):
+            return segments
+        return tuple(Segment(stream=one) if isinstance(one, Stream) else one for one in segments)
 
     def timeline(self) -> Timeline:
         streams = list(dict.fromkeys(segment.stream for segment in self.segments))

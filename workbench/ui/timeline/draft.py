@@ -32,11 +32,12 @@ class Draft:
 
     def segments(self) -> tuple[Segment, ...]:
         return tuple(
-            Segment(self.streams[s.concept], s.length, width=s.width) for s in self.stretches
+            Segment(stream=self.streams[s.concept], length=s.length, width=s.width)
+            for s in self.stretches
         )
 
     def timeline(self) -> Timeline:
-        return DriftStream(self.segments()).timeline()
+        return DriftStream(segments=self.segments()).timeline()
 
     def add(self) -> None:
         """A segment at the end, with a concept of the same family that is not yet in use."""
