@@ -100,7 +100,7 @@ def test_leave_one_out_matches_scikit_learn_and_counts_distances():
 def test_rates_are_averaged_over_folds_and_distances_summed():
     edited = PrototypeKNN(reducers=["ENN"])
     metrics = run(CBF(noise=0.2), CrossValidation(), edited, rows=100).learners[0].metrics
-    assert metrics["reducing_distances"] == 5 * 80 * 79
+    assert metrics["reducing_distances"] == 5 * 80 * 79 / 2
     kept = 80 * (1 - metrics["reduction_rate"])
     assert metrics["classifying_distances"] == pytest.approx(100 * kept)
     assert metrics["prototypes"] == round(kept) < 80

@@ -5,6 +5,7 @@ from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from workbench.algorithms.neighbors.distances import Measuring
 from workbench.algorithms.neighbors.search import Points
+from workbench.algorithms.reduction.reducer import finish
 
 RANDOM = np.random.default_rng(0)
 
@@ -19,13 +20,14 @@ def points(X, sizes=None, **distance):
     [
         RANDOM.normal(size=(1500, 20)),
         RANDOM.integers(3, size=(1500, 6)) / 10,
+        RANDOM.integers(2, size=(1500, 3)) * 1.0,
         RANDOM.normal(size=(1500, 9)) + 1e9,
         RANDOM.normal(size=(1500, 9)) * 1e-4 + RANDOM.integers(2, size=(1500, 1)) * 1e4,
         RANDOM.standard_cauchy(size=(1500, 9)) ** 3,
         RANDOM.normal(size=(1500, 9)) * 1e-24,
         RANDOM.normal(size=(1500, 9)) * 1e24,
     ],
-    ids=["plain", "ties", "offset", "tight clusters", "outliers", "tiny", "huge"],
+    ids=["plain", "ties", "duplicates", "offset", "tight clusters", "outliers", "tiny", "huge"],
 )
 def test_screening_never_changes_an_answer(X):
     stored, Q = points(X[300:]), X[:300]
@@ -35,6 +37,9 @@ def test_screening_never_changes_an_answer(X):
     np.testing.assert_array_equal(rows, every.argsort(axis=1, kind="stable")[:, :3])
     np.testing.assert_array_equal(ranks, np.sort(every, axis=1)[:, :3])
     np.testing.assert_array_equal(stored.farthest(Q)[1], every.argmax(axis=1))
+    among = stored.ranks(stored.X) + np.diag([np.inf] * len(stored))
+    expected = among.argsort(axis=1, kind="stable")[:, :3]
+    np.testing.assert_array_equal(finish(stored.nearest_others(3)), expected)
 
 
 def test_missing_values_are_left_out_as_in_scikit_learn():

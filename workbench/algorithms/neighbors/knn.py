@@ -79,7 +79,11 @@ class _KNNModel(OnePassModel):
 
     def describe(self) -> list[TableView]:
         weights = np.bincount(self.voters.y, self.voters.w, self.schema.n_outputs)
-        return [TableView("The window", self.schema.classes, ("Weight",), weights[:, None] * 1.0)]
+        return [
+            TableView(
+                "The window", self.schema.classes, ("Weight",), weights[:, None].astype(float)
+            )
+        ]
 
 
 @kernel(inline=True)

@@ -1,7 +1,7 @@
 """Class-pure micro-clusters, as each of several horizons sees them.
 
 A horizon is the present minus a snapshot. It is kept as that difference: every row is added to all
-horizons, and taking a snapshot empties one. Horizon 0 never empties, and is the clusters themselves.
+horizons, and taking a snapshot empties one. Horizon 0 never empties, and is the clusters proper.
 """
 
 import math

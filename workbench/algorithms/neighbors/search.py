@@ -5,7 +5,7 @@ only the few pairs that could matter are then measured in full. Either way, answ
 to the last bit.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -45,19 +45,31 @@ class Points:
     def __getstate__(self) -> dict[str, object]:
         return {"space": self.space, "X": self.X}  # the rest is made again when it is needed
 
-    def nearest(
-        self, Q: Floats, k: int = 1, stop: Ints | None = None, skip: Ints | None = None
-    ) -> tuple[Floats, Ints]:
+    def nearest(self, Q: Floats, k: int = 1, stop: Ints | None = None) -> tuple[Floats, Ints]:
         """For each query, the ranks and positions of its k nearest; infinity and -1 for too few.
 
         Of equally near rows the earlier comes first. Each query sees only the rows before its
-        `stop`, and not its `skip`.
+        `stop`.
         """
-        return self._best(Q, k, 1.0, stop, skip)
+        return self._best(Q, k, 1.0, stop)
 
     def farthest(self, Q: Floats, stop: Ints | None = None) -> tuple[Floats, Ints]:
-        ranks, rows = self._best(Q, 1, -1.0, stop, None)
+        ranks, rows = self._best(Q, 1, -1.0, stop)
         return -ranks[:, 0], rows[:, 0]
+
+    def nearest_others(self, k: int) -> Generator[float, None, Ints]:
+        """Each row's k nearest other rows. Yields the share done. A pair is compared only once."""
+        X = self.X
+        ranks, rows = np.full((len(X), k), np.inf), np.full((len(X), k), -1)
+        for part in self.steps(len(X)):
+            for first in range(part.start, part.stop, QUERIES):
+                own = slice(first, min(first + QUERIES, part.stop))
+                stop = np.arange(own.start, own.stop)
+                for start, tile, Q in self._tiles(X[own], 1.0, stop):
+                    _offer(tile, start, Q, X, 1.0, stop, ranks[own], rows[own])
+                    _offer_back(tile, start, Q, X, first, np.empty_like(tile[0]), ranks, rows)
+            yield (part.stop / len(X)) ** 2
+        return rows
 
     def ranks(self, Q: Floats, stop: Ints | None = None) -> Floats:
         """Queries by rows, all measured; zero from each query's `stop` on."""
@@ -77,31 +89,32 @@ class Points:
         size = max(1, int(_STEP_WORK / work))
         return (slice(first, min(first + size, queries)) for first in range(0, queries, size))
 
-    def _best(
-        self, Q: Floats, k: int, sign: float, stop: Ints | None, skip: Ints | None
-    ) -> tuple[Floats, Ints]:
+    def _best(self, Q: Floats, k: int, sign: float, stop: Ints | None) -> tuple[Floats, Ints]:
         """The k smallest of `sign` times the rank."""
         ranks, rows = np.full((len(Q), k), np.inf), np.full((len(Q), k), -1)
         stops = np.full(len(Q), len(self)) if stop is None else stop
-        skips = np.full(len(Q), -1) if skip is None else skip
-        large = len(Q) >= 8 and len(Q) * self.X.size > _WORTH_SCREENING
-        screen = self._screen if large else None
 
         def search(first: int) -> None:
             part = slice(first, first + QUERIES)
-            found = (sign, stops[part], skips[part], ranks[part], rows[part])
-            queries = None if screen is None else self._lifted(Q[part], sign)
-            if screen is None or queries is None:
-                for start, tile in self._measured(Q[part], stops[part]):
-                    _offer(tile if sign > 0 else -tile, start, None, self.X, *found)
-                return
-            with one_blas_thread():
-                for start in range(0, stops[part].max(), SCREEN):
-                    bounds = queries @ screen[start : start + SCREEN].T
-                    _offer(bounds, start, Q[part], self.X, *found)
+            for start, tile, queries in self._tiles(Q[part], sign, stops[part]):
+                _offer(tile, start, queries, self.X, sign, stops[part], ranks[part], rows[part])
 
         parallel_map(search, range(0, len(Q), QUERIES))
         return ranks, rows
+
+    def _tiles(
+        self, Q: Floats, sign: float, stop: Ints
+    ) -> Iterator[tuple[int, Array, Floats | None]]:
+        """Each tile's first row, its signed ranks, and `Q` if these are only lower bounds."""
+        large = len(Q) >= 8 and len(Q) * self.X.size > _WORTH_SCREENING
+        screen = self._screen if large else None
+        if screen is None or (queries := self._lifted(Q, sign)) is None:
+            for start, tile in self._measured(Q, stop):
+                yield start, tile if sign > 0 else -tile, None
+            return
+        with one_blas_thread():
+            for start in range(0, end := stop.max(), SCREEN):
+                yield start, queries @ screen[start : min(start + SCREEN, end)].T, Q
 
     def _measured(self, Q: Floats, stop: Ints) -> Iterator[tuple[int, Floats]]:
         features = self.X.shape[1]
@@ -192,7 +205,6 @@ def _offer(
     X: Floats,
     sign: float,
     stop: Ints,
-    skip: Ints,
     ranks: Floats,
     rows: Ints,
 ) -> None:
@@ -208,9 +220,39 @@ def _offer(
                 continue
             for i in range(len(run)):
                 row, rank = start + first + i, float(run[i])
-                if rank < bound and row != skip[q]:
+                if rank < bound:
                     if Q is not None:
                         rank = sign * _squared_distance(Q[q], X[row])
                     if rank < bound:
                         insert(rank, row, ranks[q], rows[q])
                         bound = ranks[q, last]
+
+
+@kernel
+def _offer_back(
+    tile: Array,
+    start: int,
+    Q: Floats | None,
+    X: Floats,
+    first_query: int,
+    limits: Array,
+    ranks: Floats,
+    rows: Ints,
+) -> None:
+    """Offer each query, itself a stored row, to the tile's rows before it. `limits` is scratch."""
+    last = ranks.shape[1] - 1
+    for i in range(len(limits)):
+        limits[i] = ranks[start + i, last] or -np.inf  # nothing is nearer than a duplicate
+    for q in range(len(tile)):
+        values = tile[q, : max(first_query + q - start, 0)]
+        for first in range(0, len(values), RUN):
+            run, limit, below = values[first : first + RUN], limits[first : first + RUN], False
+            for i in range(len(run)):
+                below |= run[i] < limit[i]
+            for i in range(len(run) if below else 0):
+                if run[i] < limit[i]:
+                    row = start + first + i
+                    rank = float(run[i]) if Q is None else _squared_distance(Q[q], X[row])
+                    if rank < ranks[row, last]:
+                        insert(rank, first_query + q, ranks[row], rows[row])
+                        limit[i] = ranks[row, last] or -np.inf

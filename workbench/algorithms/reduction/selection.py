@@ -25,15 +25,10 @@ class ENN(Reducer):
     k: int = param(3, "Neighbours that judge each row.", ge=1, le=1_000)
 
     def reduce(self, rows: Block, ruler: Ruler) -> Steps[Block]:
-        points, positions = Points(ruler.space, rows.X), np.arange(len(rows))
-        keep = np.empty(len(rows), np.bool_)
-        for part in points.steps(len(rows)):
-            _, judges = points.nearest(rows.X[part], self.k, skip=positions[part])
-            verdict = vote(judges, rows.y, rows.w, ruler.schema.n_outputs).argmax(axis=1)
-            keep[part] = (verdict == rows.y[part]) | (judges[:, 0] < 0)
-            ruler.distances += len(judges) * (len(rows) - 1)
-            yield part.stop / len(rows)
-        return rows[keep]
+        judges = yield from Points(ruler.space, rows.X).nearest_others(self.k)
+        ruler.distances += len(rows) * (len(rows) - 1) // 2
+        verdict = vote(judges, rows.y, rows.w, ruler.schema.n_outputs).argmax(axis=1)
+        return rows[(verdict == rows.y) | (judges[:, 0] < 0)]
 
 
 class CNN(Reducer):
