@@ -1,10 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from tests.support import easy_rows, stream_of
-from workbench import Experiment, Run, WorkbenchError, export_predictions, load_result
+from workbench import Experiment, Run, Table, WorkbenchError, export_predictions, load_result
 from workbench.cli.app import main
 from workbench.experiments.predictions import prediction_file
 
@@ -34,6 +35,16 @@ def test_csv_keeps_names_as_text_at_any_block_size(experiment, tmp_path):
         Run(experiment, observers=[writer], block_rows=7).drive()
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
     assert set(pd.read_csv(tmp_path / "a.csv").true) == {"'=1+1", "<b>x</b>", "a_b%"}
+
+
+def test_multi_label_predictions_give_the_reported_loss(tmp_path):
+    _, block = easy_rows(200)
+    stream = Table(block.X, np.eye(3, dtype=int)[block.y])
+    experiment = Experiment(stream=stream, learners="BinaryRelevance(base=NaiveBayes)")
+    result = export_predictions(experiment, tmp_path / "p.csv")
+    table = pd.read_csv(tmp_path / "p.csv")
+    wrong = table.filter(like="true_").to_numpy() != table.filter(like="predicted_").to_numpy()
+    assert 0 < wrong.mean() == pytest.approx(result.learners[0].metrics["hamming_loss"])
 
 
 def test_the_data_file_is_never_overwritten(tmp_path):
