@@ -85,9 +85,5 @@ def total(values: Lanes) -> Any:
     """The sum of the lanes."""
 
 
-def largest(values: Lanes) -> Any:
-    """The highest of the lanes, none of which is NaN."""
-
-
 def first(mask: Mask) -> Any:
     """The first lane that is true, or WIDTH."""

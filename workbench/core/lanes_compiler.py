@@ -143,14 +143,11 @@ class _Emitter:
         wide = _widest(mask[1], chosen[1], other[1]) == LANES
         return self.b.select(mask[0], self.floats(chosen, wide), self.floats(other, wide))
 
-    def reduce(self, values: Any, combine: Callable[[Any, Any], Any]) -> Any:
-        step = WIDTH
+    def total(self, argument: Any) -> Any:
+        values, step = argument[0], WIDTH
         while step := step // 2:
-            values = combine(values, self.shuffle(values, [lane ^ step for lane in range(WIDTH)]))
+            values = self.b.fadd(values, self.shuffle(values, [k ^ step for k in range(WIDTH)]))
         return self.b.extract_element(values, _INDEX(0))
-
-    def higher(self, one: Any, other: Any) -> Any:
-        return self.b.select(self.b.fcmp_ordered(">", one, other), one, other)
 
     def first(self, mask: Any) -> Any:
         bits = self.b.zext(self.b.bitcast(mask[0], ir.IntType(WIDTH)), _INT)
@@ -222,8 +219,7 @@ _FUNCTIONS: list[tuple[Any, Callable[..., Any], Callable[..., Any]]] = [
     (lanes.exponent, _widest, _Emitter.exponent),
     (lanes.mantissa, _widest, lambda e, x: e.rewrite(e.floats(x, False), 0, 2**52 - 1, 1023 << 52)),
     (lanes.power_of_two, _widest, _Emitter.power_of_two),
-    (lanes.total, _always(types.float64), lambda e, x: e.reduce(x[0], e.b.fadd)),
-    (lanes.largest, _always(types.float64), lambda e, x: e.reduce(x[0], e.higher)),
+    (lanes.total, _always(types.float64), _Emitter.total),
     (lanes.first, _always(types.int64), _Emitter.first),
 ]
 for _definition in _FUNCTIONS:

@@ -38,7 +38,7 @@ def score_bin(score: float) -> int:
     return index if score <= 0.5 else 2 * _HALF - index
 
 
-@kernel(inline=True)
+@kernel(inline=True, reorder=True)
 def area(histogram: Floats, negligible: float) -> float:
     """The AUC of a histogram of shape (bins, 2): the weight of negatives, then of positives."""
     negatives = positives = pairs = 0.0

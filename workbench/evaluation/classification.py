@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.algorithms.elementary import argmax
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
@@ -13,28 +14,29 @@ from workbench.core.schema import Schema
 from workbench.evaluation.auc import BINS, COARSE, COARSE_BINS, area, score_bin
 from workbench.evaluation.scorer import Horizon, Scorer
 
-# A tally has a row per class, with the weight of the rows that were of it, that were predicted as
-# it, and that were of it and got right by the learner, by no-change and by the majority class.
-TRUE, PREDICTED, RIGHT, REPEATED, MAJORITY, TALLIES = range(6)
+# A row's outcome has a bit for each that got it right: the learner, no-change and the majority.
+RIGHT, REPEATED, MAJORITY, OUTCOMES = 1, 2, 4, 8
 PREVIOUS, COMMONEST, NEXT_SLOT = range(3)
+KEPT_ROW = np.dtype([("weight", "f8"), ("cell", "u4"), ("predicted", "u4")])
 NEGLIGIBLE = 1e-10  # of the total weight: what rounding leaves when rows leave the window
 
 
 class ClassScores(NamedTuple):
     cursor: Ints  # by PREVIOUS, COMMONEST and NEXT_SLOT
+    totals: Floats  # by true class
     confusion: Floats
-    whole: Floats  # a tally
-    whole_scores: Floats  # a histogram per ranked class
+    whole: Floats  # a tally: the weight in each cell, which is true class * OUTCOMES + outcome
+    whole_scores: Floats  # a histogram per ranked class, flattened: constant strides are faster
     recent: Floats
+    recent_predicted: Floats
     recent_scores: Floats
     coarse: Array
     # Fading makes each row count more than the last, which is the same and touches less memory.
     growth: float
     gain: Floats
     # The rows in the window, kept so that they can leave it.
-    kept_weight: Floats
-    kept_outcome: Array  # true class, predicted class, repeated, majority
-    kept_bins: Array
+    kept: Array
+    kept_bins: Array  # by row and ranked class: its place in the flattened histogram
 
 
 class ClassScorer(Scorer):
@@ -52,16 +54,17 @@ class ClassScorer(Scorer):
         window = 0 if horizon.fading else horizon.window
         self.state = ClassScores(
             cursor=np.zeros(3, np.int64),
+            totals=np.zeros(classes),
             confusion=np.zeros((classes, classes)),
-            whole=np.zeros((classes, TALLIES)),
-            whole_scores=np.zeros((ranked, BINS, 2)),
-            recent=np.zeros((classes, TALLIES)),
-            recent_scores=np.zeros((ranked, COARSE_BINS, 2)),
+            whole=np.zeros(classes * OUTCOMES),
+            whole_scores=np.zeros(ranked * BINS * 2),
+            recent=np.zeros(classes * OUTCOMES),
+            recent_predicted=np.zeros(classes),
+            recent_scores=np.zeros(ranked * COARSE_BINS * 2),
             coarse=COARSE,
             growth=1 / (horizon.fading or 1),
             gain=np.ones(1),
-            kept_weight=np.zeros(window),
-            kept_outcome=np.zeros((window, 4), np.uint16),
+            kept=np.zeros(window, KEPT_ROW),
             kept_bins=np.zeros((window, ranked), np.uint8),
         )
 
@@ -72,19 +75,25 @@ class ClassScorer(Scorer):
         points = np.empty((len(due), len(self.keys)))
         errors = np.empty(len(block))
         outputs = np.ascontiguousarray(outputs, np.float64)
-        scored = _score(self.state, block.y, block.w, outputs, errors, due, points)
+        histograms = self._recent_histograms()
+        scored = _score(self.state, histograms, block.y, block.w, outputs, errors, due, points)
         self.curve.add(block.ids[due], points)
         return block.ids if scored == len(block) else block.ids[block.learnable], errors[:scored]
 
     def whole(self) -> Floats:
-        return self._summary(self.state.whole, self.state.whole_scores)
+        s = self.state
+        return self._summary(s.whole, s.confusion.sum(axis=0), s.whole_scores.reshape(-1, BINS, 2))
 
     def recent(self) -> Floats:
-        return self._summary(self.state.recent, self.state.recent_scores)
+        s = self.state
+        return self._summary(s.recent, s.recent_predicted, self._recent_histograms())
 
-    def _summary(self, tally: Floats, scores: Floats) -> Floats:
+    def _recent_histograms(self) -> Floats:
+        return self.state.recent_scores.reshape(-1, COARSE_BINS, 2)
+
+    def _summary(self, tally: Floats, predictions: Floats, scores: Floats) -> Floats:
         values = np.empty(len(self.keys))
-        _summarise(tally, scores, values)
+        _summarise(tally, predictions, scores, values)
         return values
 
     def details(self) -> dict[str, Any]:
@@ -108,19 +117,29 @@ def combined_kappa(plain: float, temporal: float) -> float:
     return math.sqrt(max(plain, 0.0) * max(temporal, 0.0))
 
 
+@kernel(inline=True)
+def _weight(tally: Floats, c: int, bits: int) -> float:
+    """The weight of a class's rows whose outcomes have these bits."""
+    total = 0.0
+    for outcome in range(OUTCOMES):
+        if outcome & bits == bits:
+            total += tally[c * OUTCOMES + outcome]
+    return total
+
+
 @kernel
-def _summarise(tally: Floats, scores: Floats, out: Floats) -> None:
+def _summarise(tally: Floats, predictions: Floats, scores: Floats, out: Floats) -> None:
     total = right = repeated = majority = chance = 0.0
-    for c in range(len(tally)):
-        total += tally[c, TRUE]
-        right += tally[c, RIGHT]
-        repeated += tally[c, REPEATED]
-        majority += tally[c, MAJORITY]
-        chance += tally[c, TRUE] * tally[c, PREDICTED]
+    for c in range(len(predictions)):
+        total += _weight(tally, c, 0)
+        right += _weight(tally, c, RIGHT)
+        repeated += _weight(tally, c, REPEATED)
+        majority += _weight(tally, c, MAJORITY)
+        chance += _weight(tally, c, 0) * predictions[c]
     negligible = total * NEGLIGIBLE
     precision = recall = f1 = occurring = named = 0.0
-    for c in range(len(tally)):
-        true, predicted, hits = tally[c, TRUE], tally[c, PREDICTED], tally[c, RIGHT]
+    for c in range(len(predictions)):
+        true, predicted, hits = _weight(tally, c, 0), predictions[c], _weight(tally, c, RIGHT)
         if true > negligible:
             occurring += 1
             recall += hits / true
@@ -145,89 +164,93 @@ def _summarise(tally: Floats, scores: Floats, out: Floats) -> None:
 
 
 @kernel(inline=True)
-def _count(tally: Floats, true: int, predicted: int, repeated: int, common: int, w: float) -> None:
-    tally[true, TRUE] += w
-    tally[predicted, PREDICTED] += w
-    tally[true, RIGHT] += w * (true == predicted)
-    tally[true, REPEATED] += w * repeated
-    tally[true, MAJORITY] += w * common
+def _rescale(s: ClassScores, gain: float) -> None:
+    for cell in range(len(s.recent)):
+        s.recent[cell] /= gain
+    for c in range(len(s.recent_predicted)):
+        s.recent_predicted[c] /= gain
+    for place in range(len(s.recent_scores)):
+        s.recent_scores[place] /= gain
 
 
 @kernel(inline=True)
-def _forget(s: ClassScores, slot: int) -> None:
-    w, outcome = s.kept_weight[slot], s.kept_outcome[slot]
-    _count(s.recent, outcome[0], outcome[1], outcome[2], outcome[3], -w)
-    first = len(s.recent) - len(s.recent_scores)
-    for k in range(len(s.recent_scores)):
-        s.recent_scores[k, s.kept_bins[slot, k], np.uint8(outcome[0] == first + k)] -= w
-
-
-@kernel(inline=True)
-def _fade(s: ClassScores) -> None:
-    s.gain[0] *= s.growth
-    if s.gain[0] > 1e100:
-        for c in range(len(s.recent)):
-            for column in range(TALLIES):
-                s.recent[c, column] /= s.gain[0]
-        for k in range(len(s.recent_scores)):
-            for b in range(COARSE_BINS):
-                s.recent_scores[k, b, 0] /= s.gain[0]
-                s.recent_scores[k, b, 1] /= s.gain[0]
-        s.gain[0] = 1.0
-
-
-@kernel(inline=True)
-def _majority_after(s: ClassScores, true: int, w: float) -> int:
+def _majority_after(totals: Floats, best: int, true: int, w: float) -> int:
     """The commonest class once this row is counted, as in MOA; a tie goes to the first."""
-    best = s.cursor[COMMONEST]
-    lead = s.whole[true, TRUE] + w - s.whole[best, TRUE]
-    if (true != best) & ((lead > 0) | ((lead == 0) & (true < best))):
-        best = s.cursor[COMMONEST] = true
-    return best
+    totals[np.uint64(true)] += w
+    own, highest = totals[np.uint64(true)], totals[np.uint64(best)]
+    return true if (own > highest) | ((own == highest) & (true < best)) else best
 
 
 @kernel(inline=True)
-def _add_row(s: ClassScores, true: int, w: float, scores: Floats) -> bool:
-    predicted, highest = 0, scores[0]
-    for c in range(1, len(scores)):
-        predicted = c if scores[c] > highest else predicted
-        highest = max(highest, scores[c])
-    repeated, common = true == s.cursor[PREVIOUS], true == _majority_after(s, true, w)
-    s.cursor[PREVIOUS] = true
-    row, column, slot = np.uint64(true), np.uint64(predicted), np.uint64(s.cursor[NEXT_SLOT])
-    s.confusion[row, column] += w
-    _count(s.whole, row, column, repeated, common, w)  # type: ignore[arg-type]
-    window = len(s.kept_weight)
-    if window:
-        _forget(s, slot)  # type: ignore[arg-type]
-        outcome = s.kept_outcome[slot]
-        outcome[0], outcome[1], outcome[2], outcome[3] = true, predicted, repeated, common
-        s.kept_weight[slot] = w
-        s.cursor[NEXT_SLOT] = s.cursor[NEXT_SLOT] + 1 if s.cursor[NEXT_SLOT] + 1 < window else 0
-    else:
-        _fade(s)
-    recent_weight = w * s.gain[0]
-    _count(s.recent, row, column, repeated, common, recent_weight)  # type: ignore[arg-type]
-    first = len(scores) - len(s.whole_scores)
-    for k in range(len(s.whole_scores)):
-        fine, positive = np.uint64(score_bin(scores[first + k])), np.uint8(true == first + k)
-        s.whole_scores[k, fine, positive] += w
-        s.recent_scores[k, s.coarse[fine], positive] += recent_weight
-        if window:
-            s.kept_bins[slot, k] = s.coarse[fine]
-    return predicted != true
+def _rank(s: ClassScores, k: int, score: float, positive: bool, w: float, gain: float) -> int:
+    """Add a score to both histograms of a ranked class. Returns its place in the recent one."""
+    fine, side = np.uint64(score_bin(score)), np.uint8(positive)
+    s.whole_scores[np.uint64((k * BINS + np.int64(fine)) * 2 + side)] += w
+    place = 2 * s.coarse[fine] + side
+    s.recent_scores[np.uint64(k * 2 * COARSE_BINS + place)] += w * gain
+    return place
 
 
-@kernel
-def _score(
-    s: ClassScores, y: Ints, w: Floats, outputs: Floats, errors: Floats, due: Ints, points: Floats
-) -> int:
-    scored = point = 0
+@kernel(inline=True)
+def _add_rows(s: ClassScores, y: Ints, w: Floats, outputs: Floats, errors: Floats) -> int:
+    previous, commonest, slot = s.cursor[PREVIOUS], s.cursor[COMMONEST], s.cursor[NEXT_SLOT]
+    gain, window, scored = s.gain[0], len(s.kept), 0
+    ranked = s.kept_bins.shape[1]
+    first = outputs.shape[1] - ranked
     for i in range(len(y)):
-        if y[i] >= 0 and w[i] > 0:
-            errors[scored] = _add_row(s, y[i], w[i], outputs[i])
-            scored += 1
-        if point < len(due) and i == due[point]:
-            _summarise(s.recent, s.recent_scores, points[point])
-            point += 1
+        true, weight = y[i], w[i]
+        if true < 0 or not weight > 0:
+            continue
+        predicted = argmax(outputs[i])
+        commonest = _majority_after(s.totals, commonest, true, weight)
+        outcome = RIGHT * (true == predicted) + REPEATED * (true == previous)
+        cell = np.uint64(true * OUTCOMES + outcome + MAJORITY * (true == commonest))
+        errors[np.uint64(scored)] = true != predicted
+        previous, scored = true, scored + 1
+        s.whole[cell] += weight
+        s.confusion[np.uint64(true), np.uint64(predicted)] += weight
+        if window:
+            oldest, places = s.kept[np.uint64(slot)], s.kept_bins[np.uint64(slot)]
+            leaving = oldest.weight
+            s.recent[oldest.cell] -= leaving
+            s.recent_predicted[oldest.predicted] -= leaving
+            oldest.weight, oldest.cell, oldest.predicted = weight, cell, predicted
+            for k in range(ranked):
+                s.recent_scores[np.uint64(k * 2 * COARSE_BINS + places[k])] -= leaving
+                places[k] = _rank(
+                    s, k, outputs[i, np.uint64(first + k)], true == first + k, weight, 1.0
+                )
+            slot = slot + 1 if slot + 1 < window else 0
+        else:
+            gain *= s.growth
+            if gain > 1e100:
+                _rescale(s, gain)
+                gain = 1.0
+            for k in range(ranked):
+                _rank(s, k, outputs[i, np.uint64(first + k)], true == first + k, weight, gain)
+        s.recent[cell] += weight * gain
+        s.recent_predicted[np.uint64(predicted)] += weight * gain
+    s.cursor[PREVIOUS], s.cursor[COMMONEST], s.cursor[NEXT_SLOT] = previous, commonest, slot
+    s.gain[0] = gain
+    return scored
+
+
+@kernel(compact=True)
+def _score(
+    s: ClassScores,
+    histograms: Floats,
+    y: Ints,
+    w: Floats,
+    outputs: Floats,
+    errors: Floats,
+    due: Ints,
+    points: Floats,
+) -> int:
+    scored = start = 0
+    for point in range(len(due) + 1):
+        end = due[point] + 1 if point < len(due) else len(y)
+        scored += _add_rows(s, y[start:end], w[start:end], outputs[start:end], errors[scored:])
+        if point < len(due):
+            _summarise(s.recent, s.recent_predicted, histograms, points[point])
+        start = end
     return scored

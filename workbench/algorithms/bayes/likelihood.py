@@ -76,26 +76,27 @@ def _binary_bell(g: Any, spreads: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @kernel(inline=True)
-def _prepare_class(s: FeatureStatistics, r: int, c: int) -> float:
-    """Update a class's precisions. Returns the sum of its log heights, less its log totals."""
+def _prepare_class(s: FeatureStatistics, r: int, c: int, prior: float) -> float:
+    """Update a class's precisions. Returns log(prior * heights / totals), its base."""
     record, logs = s.records[r], lanes.full(0)
-    if record.groups:
-        product, exponents = lanes.full(1), lanes.full(0)
-        for group in range(record.groups):
-            g, spreads = s.gaussians[r, c, group], load(s.spreads[r], group * WIDTH)
-            precision = _precision(g, spreads)
-            product, exponents = _times(product, exponents, where(spreads > 0, precision, 1))
-            if record.binary:
-                bend, height = _binary_bell(g, spreads)
-                precision, logs = precision + bend, logs + height
-            store(g.precision, 0, precision)
-        logs += 0.5 * (log(product) + exponents * LN2)
+    # The square of that, as a bell's height goes with the root of its precision.
+    product, exponents = lanes.mantissa(lanes.full(prior)), lanes.exponent(lanes.full(prior))
+    is_first = lanes.positions() == 0
+    product, exponents = where(is_first, product * product, 1), where(is_first, 2 * exponents, 0)
+    for group in range(record.groups):
+        g, spreads = s.gaussians[r, c, group], load(s.spreads[r], group * WIDTH)
+        precision = _precision(g, spreads)
+        product, exponents = _times(product, exponents, where(spreads > 0, precision, 1))
+        if record.binary:
+            bend, height = _binary_bell(g, spreads)
+            precision, logs = precision + bend, logs + height
+        store(g.precision, 0, precision)
     if record.nominal:
-        product, exponents = lanes.full(1), lanes.full(0)
+        divisor, below = lanes.full(1), lanes.full(0)
         for at in range(0, record.nominal, WIDTH):
-            product, exponents = _times(product, exponents, load(s.totals[r, c], at))
-        logs -= log(product) + exponents * LN2
-    return lanes.total(logs)
+            divisor, below = _times(divisor, below, load(s.totals[r, c], at))
+        product, exponents = product / (divisor * divisor), exponents - 2 * below
+    return lanes.total(logs + 0.5 * (log(product) + exponents * LN2))
 
 
 @kernel(inline=True)
@@ -111,7 +112,7 @@ def prepare(s: FeatureStatistics, r: int, prior: Floats, changed: int) -> None:
     record.rows += 1
     while c <= last:
         own: int = np.uint64(c)  # type: ignore[assignment]
-        base = _prepare_class(s, r, own) + (log(prior[own]) if prior[own] > 0 else -math.inf)
+        base = _prepare_class(s, r, own, prior[own]) if prior[own] > 0 else -math.inf
         # Lanes that are read soon after a write to just one of them would stall the processor.
         at = c & -WIDTH
         store(s.bases[r], at, where(lanes.positions() == c - at, base, load(s.bases[r], at)))
@@ -160,10 +161,9 @@ def _missing_share(s: FeatureStatistics, r: int, c: int) -> float:
 
 
 @kernel(inline=True)
-def score(s: FeatureStatistics, r: int) -> int:
-    """Score each class for the row that was read last. Returns the best."""
+def score(s: FeatureStatistics, r: int, out: Floats) -> None:
+    """Each class's log probability, up to a constant, for the row read last. `out` is padded."""
     record, classes, missing = s.records[r], s.seen.shape[1], s.shared[0].missing
-    best, highest = 0, -math.inf
     for at in range(0, classes, WIDTH):
         scores = load(s.bases[r], at)
         if record.nominal:
@@ -178,11 +178,7 @@ def score(s: FeatureStatistics, r: int) -> int:
                         term -= _missing_share(s, r, own)
                     scores = where(lane == 0, scores + term, scores)
                 lane -= 1
-        store(s.scores, at, scores)
-        top = lanes.largest(scores)
-        best = at + lanes.first(scores == top) if top > highest else best
-        highest = max(highest, top)
-    return best
+        store(out, at, scores)
 
 
 @kernel(inline=True)
@@ -196,18 +192,18 @@ def normalise(weights: Floats, out: Floats) -> None:
 
 
 @kernel(inline=True)
-def probabilities(s: FeatureStatistics, best: int, out: Floats) -> None:
-    """Turn the scores into probabilities."""
+def probabilities(scores: Floats, best: int, out: Floats) -> None:
+    """Turn scores into probabilities. The scores are padded with -inf, and are overwritten."""
     if len(out) == 2:  # the usual case, in which one exponential is enough
-        odds = exp(s.scores[1] - s.scores[0])
+        odds = exp(scores[1] - scores[0])
         out[0], out[1] = 1 / (1 + odds), odds / (1 + odds)
         return
-    highest, sums = s.scores[np.uint64(best)], lanes.full(0)
+    highest, sums = scores[np.uint64(best)], lanes.full(0)
     for at in range(0, len(out), WIDTH):
-        gap = load(s.scores, at) - highest
+        gap = load(scores, at) - highest
         weights = where(gap > -700, exp(gap), 0)
-        store(s.scores, at, weights)
+        store(scores, at, weights)
         sums += weights
     total = lanes.total(sums)
     for at in range(0, len(out), WIDTH):
-        lanes.store_within(out, at, load(s.scores, at) / total)
+        lanes.store_within(out, at, load(scores, at) / total)

@@ -4,13 +4,17 @@ import numpy as np
 
 from workbench.algorithms.bayes import likelihood, statistics
 from workbench.algorithms.bayes.statistics import FeatureStatistics, Layout
+from workbench.algorithms.elementary import argmax
 from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
+from workbench.core import lanes
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
 from workbench.core.learner import Learner, Model, OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import DensityView
+
+_BATCH = 64
 
 
 class NaiveBayes(Learner):
@@ -38,33 +42,40 @@ class _NaiveBayesModel(OnePassModel):
     def __init__(self, schema: Schema, layout: Layout) -> None:
         super().__init__(schema)
         self.statistics = layout.allocate(1)
-        self.prior = np.zeros(schema.n_outputs)
+        _start(self.statistics)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
-        _run(self.statistics, self.prior, row_visits(block, out, train))
+        batch = np.empty((_BATCH, lanes.padded(self.schema.n_outputs)))
+        _run(self.statistics, batch, row_visits(block, out, train))
 
     def describe(self) -> list[DensityView]:
-        return [statistics.densities("Class densities", self.statistics, 0, self.prior)]
+        return [
+            statistics.densities("Class densities", self.statistics, 0, self.statistics.seen[0])
+        ]
 
 
 @kernel(compact=True)
-def _run(s: FeatureStatistics, prior: Floats, rows: RowVisits) -> None:
-    for turn in range(count_visits(rows)):
-        i, x, predicts, learns = visit(rows, turn)
-        if not (predicts or learns):
-            continue
-        fresh = s.records[0].rows == 0
-        if fresh and learns:
-            statistics.start(s, 0)
-        statistics.read(s, 0, x)
-        if predicts:
-            out = rows.out[i]
-            if fresh:
-                likelihood.normalise(prior, out)
-            else:
-                likelihood.probabilities(s, likelihood.score(s, 0), out)
-        if learns:
-            c: int = np.uint64(rows.y[i])  # type: ignore[assignment]
-            prior[c] += rows.w[i]
-            statistics.observe(s, 0, c, rows.w[i])
-            likelihood.prepare(s, 0, prior, rows.y[i])
+def _start(s: FeatureStatistics) -> None:
+    statistics.start(s, 0)
+    for c in range(s.seen.shape[1]):  # until the first row, all classes are alike
+        s.bases[0, c] = 0.0
+
+
+@kernel(compact=True)
+def _run(s: FeatureStatistics, batch: Floats, rows: RowVisits) -> None:
+    """Scores become probabilities a batch at a time, so that the next row need not wait for it."""
+    classes, step = s.seen.shape[1], len(batch) << rows.twice
+    for start in range(0, count_visits(rows), step):
+        first, end = start >> rows.twice, min(start + step, count_visits(rows))
+        for turn in range(start, end):
+            i, x, predicts, learns = visit(rows, turn)
+            if predicts or learns:
+                statistics.read(s, 0, x)
+            if predicts:
+                likelihood.score(s, 0, batch[np.uint64(np.int64(i) - first)])
+            if learns:
+                statistics.observe(s, 0, np.uint64(rows.y[i]), rows.w[i])  # type: ignore[arg-type]
+                likelihood.prepare(s, 0, s.seen[0], rows.y[i])
+        out = rows.out[first : end >> rows.twice]
+        for k in range(len(out)):
+            likelihood.probabilities(batch[k], argmax(batch[k, :classes]), out[k])

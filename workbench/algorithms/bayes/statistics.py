@@ -58,7 +58,7 @@ class FeatureStatistics(NamedTuple):
     order: Array  # the features, numeric ones first
     values: Floats  # the row that was read last, by numeric slot
     picks: Array  # and for each nominal slot, its value's cell for class 0
-    scores: Floats  # and by class, its naive Bayes score
+    scores: Floats  # room for its naive Bayes scores
 
 
 class Layout:

@@ -23,6 +23,9 @@ from workbench.core.kernel import kernel
 from workbench.core.learner import Event, Model
 from workbench.core.schema import Schema
 
+# MOA's leaves learn each row max(1, Poisson(1)) times, so they split sooner than a plain tree's.
+# This is the mean of that, without its noise.
+EAGERNESS = 1 + math.exp(-1)
 TRIAL_ROWS = 300  # before a subtree and its alternate are compared
 TRIAL_CERTAINTY = math.log(2 / 0.05)
 
@@ -144,7 +147,7 @@ def _run(
         i, x, predicts, learns = visit(rows, turn)
         if not (predicts or learns):
             continue
-        y, w = rows.y[i], rows.w[i] if learns else 0.0
+        y, w = rows.y[i], rows.w[i] * EAGERNESS if learns else 0.0
         own = leaf = host = nodes.route(t, t.head[0].root, x)
         wrong, voted = False, False
         while True:  # the row's own leaf, then one in each alternate on the way up

@@ -7,8 +7,7 @@ import numpy as np
 
 from workbench.algorithms.bayes import likelihood, statistics
 from workbench.algorithms.bayes.statistics import FeatureStatistics
-from workbench.algorithms.elementary import LN2
-from workbench.algorithms.scores import favourite
+from workbench.algorithms.elementary import LN2, argmax
 from workbench.algorithms.trees import nodes
 from workbench.algorithms.trees.candidates import branch_weight
 from workbench.algorithms.trees.gain import GAIN, THRESHOLD, entropy, rate_splits
@@ -54,14 +53,15 @@ def visit_leaf(
         open_record(t, s, leaf)
     r: int = np.uint32(node.record)  # type: ignore[assignment]
     trusted = informed and node.lead >= 0
-    majority = bayes = favourite(counts)
+    majority = bayes = argmax(counts)
     if node.record >= 0 and (trusted or w > 0):
         statistics.read(s, r, x)
         if informed:
-            bayes = likelihood.score(s, r)
+            likelihood.score(s, r, s.scores)
+            bayes = argmax(s.scores[: len(counts)])
     if predicts:
         if trusted:
-            likelihood.probabilities(s, bayes, out)
+            likelihood.probabilities(s.scores, bayes, out)
         else:
             likelihood.normalise(counts, out)
     if w > 0:
