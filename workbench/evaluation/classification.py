@@ -192,10 +192,11 @@ def _rank(s: ClassScores, k: int, score: float, positive: bool, w: float, gain: 
 
 
 @kernel(inline=True)
-def _add_rows(s: ClassScores, y: Ints, w: Floats, outputs: Floats, errors: Floats) -> int:
+def _add_rows(
+    s: ClassScores, ranked: int, y: Ints, w: Floats, outputs: Floats, errors: Floats
+) -> int:
     previous, commonest, slot = s.cursor[PREVIOUS], s.cursor[COMMONEST], s.cursor[NEXT_SLOT]
     gain, window, scored = s.gain[0], len(s.kept), 0
-    ranked = s.kept_bins.shape[1]
     first = outputs.shape[1] - ranked
     for i in range(len(y)):
         true, weight = y[i], w[i]
@@ -249,7 +250,11 @@ def _score(
     scored = start = 0
     for point in range(len(due) + 1):
         end = due[point] + 1 if point < len(due) else len(y)
-        scored += _add_rows(s, y[start:end], w[start:end], outputs[start:end], errors[scored:])
+        rows = y[start:end], w[start:end], outputs[start:end], errors[scored:]
+        if outputs.shape[1] == 2:  # a constant lets the compiler do away with the inner loops
+            scored += _add_rows(s, 1, *rows)
+        else:
+            scored += _add_rows(s, outputs.shape[1], *rows)
         if point < len(due):
             _summarise(s.recent, s.recent_predicted, histograms, points[point])
         start = end

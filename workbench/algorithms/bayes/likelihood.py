@@ -12,7 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from workbench.algorithms.bayes.statistics import NO_VALUE, FeatureStatistics, value_range
+from workbench.algorithms.bayes.statistics import (
+    NO_VALUE,
+    FeatureStatistics,
+    count_groups,
+    count_nominal,
+    value_range,
+)
 from workbench.algorithms.elementary import LN2, exp, log
 from workbench.core import lanes
 from workbench.core.arrays import Floats
@@ -83,7 +89,7 @@ def _prepare_class(s: FeatureStatistics, r: int, c: int, prior: float) -> float:
     product, exponents = lanes.mantissa(lanes.full(prior)), lanes.exponent(lanes.full(prior))
     is_first = lanes.positions() == 0
     product, exponents = where(is_first, product * product, 1), where(is_first, 2 * exponents, 0)
-    for group in range(record.groups):
+    for group in range(count_groups(s, r)):
         g, spreads = s.gaussians[r, c, group], load(s.spreads[r], group * WIDTH)
         precision = _precision(g, spreads)
         product, exponents = _times(product, exponents, where(spreads > 0, precision, 1))
@@ -91,9 +97,9 @@ def _prepare_class(s: FeatureStatistics, r: int, c: int, prior: float) -> float:
             bend, height = _binary_bell(g, spreads)
             precision, logs = precision + bend, logs + height
         store(g.precision, 0, precision)
-    if record.nominal:
+    if count_nominal(s, r):
         divisor, below = lanes.full(1), lanes.full(0)
-        for at in range(0, record.nominal, WIDTH):
+        for at in range(0, count_nominal(s, r), WIDTH):
             divisor, below = _times(divisor, below, load(s.totals[r, c], at))
         product, exponents = product / (divisor * divisor), exponents - 2 * below
     return lanes.total(logs + 0.5 * (log(product) + exponents * LN2))
@@ -106,7 +112,7 @@ def prepare(s: FeatureStatistics, r: int, prior: Floats, changed: int) -> None:
     c, last = changed, changed
     if record.rows >= record.due:
         record.due, record.binary = record.rows + min(record.rows + 1, POOL_EVERY), False
-        for group in range(record.groups):
+        for group in range(count_groups(s, r)):
             record.binary |= _pool(s, r, group)
         c, last = 0, len(prior) - 1
     record.rows += 1
@@ -122,7 +128,7 @@ def prepare(s: FeatureStatistics, r: int, prior: Floats, changed: int) -> None:
 @kernel(inline=True)
 def _log_density(s: FeatureStatistics, r: int, c: int) -> float:
     distance = lanes.full(0)
-    for group in range(s.records[r].groups):
+    for group in range(count_groups(s, r)):
         g = s.gaussians[r, c, group]
         step = load(s.values, group * WIDTH) - load(g.mean, 0)
         term = step * step * load(g.precision, 0)
@@ -132,7 +138,7 @@ def _log_density(s: FeatureStatistics, r: int, c: int) -> float:
 
 @kernel(inline=True)
 def _log_cells(s: FeatureStatistics, r: int, first_class: int) -> Lanes:
-    cells, nominal = s.cells[r], s.records[r].nominal
+    cells, nominal = s.cells[r], count_nominal(s, r)
     product, exponents = lanes.full(1), lanes.full(0)
     for start in range(0, nominal, _FACTORS):
         part = lanes.full(1)
@@ -146,7 +152,7 @@ def _log_cells(s: FeatureStatistics, r: int, first_class: int) -> Lanes:
 def _missing_share(s: FeatureStatistics, r: int, c: int) -> float:
     """What the missing features put into a class's base."""
     record, heights = s.records[r], lanes.full(0)
-    for group in range(record.groups):
+    for group in range(count_groups(s, r)):
         values, spreads = load(s.values, group * WIDTH), load(s.spreads[r], group * WIDTH)
         g = s.gaussians[r, c, group]
         height = where(spreads > 0, 0.5 * log(load(g.precision, 0)), 0)
@@ -154,7 +160,7 @@ def _missing_share(s: FeatureStatistics, r: int, c: int) -> float:
             height += _binary_bell(g, spreads)[1]
         heights += where(values != values, height, 0)
     share = lanes.total(heights)
-    for k in range(record.nominal):
+    for k in range(count_nominal(s, r)):
         if s.picks[k] == NO_VALUE:
             share -= math.log(s.totals[r, c, k])
     return share
@@ -163,16 +169,16 @@ def _missing_share(s: FeatureStatistics, r: int, c: int) -> float:
 @kernel(inline=True)
 def score(s: FeatureStatistics, r: int, out: Floats) -> None:
     """Each class's log probability, up to a constant, for the row read last. `out` is padded."""
-    record, classes, missing = s.records[r], s.seen.shape[1], s.shared[0].missing
+    classes, missing = s.seen.shape[1], s.shared[0].missing
     for at in range(0, classes, WIDTH):
         scores = load(s.bases[r], at)
-        if record.nominal:
+        if count_nominal(s, r):
             scores += _log_cells(s, r, at)
-        if record.groups or missing:
+        if count_groups(s, r) or missing:
             lane = lanes.positions()
             for c in range(at, min(at + WIDTH, classes)):
                 own: int = np.uint64(c)  # type: ignore[assignment]
-                if record.groups < 3 or s.bases[r, own] > -math.inf:  # else not worth a branch
+                if count_groups(s, r) < 3 or s.bases[r, own] > -math.inf:  # else not worth a branch
                     term = _log_density(s, r, own)
                     if missing:
                         term -= _missing_share(s, r, own)
@@ -184,6 +190,10 @@ def score(s: FeatureStatistics, r: int, out: Floats) -> None:
 @kernel(inline=True)
 def normalise(weights: Floats, out: Floats) -> None:
     """Weights as probabilities; equal ones if there is no weight."""
+    if len(out) == 2 and weights[0] + weights[1] > 0:
+        total = weights[0] + weights[1]
+        out[0], out[1] = weights[0] / total, weights[1] / total
+        return
     total = 0.0
     for c in range(len(out)):
         total += weights[c]

@@ -1,5 +1,7 @@
 """Naive Bayes, with a Gaussian per class for each numeric feature."""
 
+from typing import Any
+
 import numpy as np
 
 from workbench.algorithms.bayes import likelihood, statistics
@@ -14,6 +16,7 @@ from workbench.core.learner import Learner, Model, OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import DensityView
 
+ONLY: Any = np.uint32(0)  # the record; typed as in a tree, so that helpers compile once for both
 _BATCH = 64
 
 
@@ -50,19 +53,19 @@ class _NaiveBayesModel(OnePassModel):
 
     def describe(self) -> list[DensityView]:
         return [
-            statistics.densities("Class densities", self.statistics, 0, self.statistics.seen[0])
+            statistics.densities("Class densities", self.statistics, 0, self.statistics.seen[ONLY])
         ]
 
 
 @kernel(compact=True)
 def _start(s: FeatureStatistics) -> None:
-    statistics.start(s, 0)
+    statistics.start(s, ONLY)
     for c in range(s.seen.shape[1]):  # until the first row, all classes are alike
-        s.bases[0, c] = 0.0
+        s.bases[ONLY, c] = 0.0
 
 
-@kernel(compact=True)
-def _run(s: FeatureStatistics, batch: Floats, rows: RowVisits) -> None:
+@kernel(inline=True)
+def _visit_rows(s: FeatureStatistics, batch: Floats, rows: RowVisits) -> None:
     """Scores become probabilities a batch at a time, so that the next row need not wait for it."""
     classes, step = s.seen.shape[1], len(batch) << rows.twice
     for start in range(0, count_visits(rows), step):
@@ -70,12 +73,27 @@ def _run(s: FeatureStatistics, batch: Floats, rows: RowVisits) -> None:
         for turn in range(start, end):
             i, x, predicts, learns = visit(rows, turn)
             if predicts or learns:
-                statistics.read(s, 0, x)
+                statistics.read(s, ONLY, x)
             if predicts:
-                likelihood.score(s, 0, batch[np.uint64(np.int64(i) - first)])
+                likelihood.score(s, ONLY, batch[np.uint64(np.int64(i) - first)])
             if learns:
-                statistics.observe(s, 0, np.uint64(rows.y[i]), rows.w[i])  # type: ignore[arg-type]
-                likelihood.prepare(s, 0, s.seen[0], rows.y[i])
+                statistics.observe(s, ONLY, np.uint64(rows.y[i]), rows.w[i])  # type: ignore[arg-type]
+                likelihood.prepare(s, ONLY, s.seen[ONLY], rows.y[i])
         out = rows.out[first : end >> rows.twice]
         for k in range(len(out)):
             likelihood.probabilities(batch[k], argmax(batch[k, :classes]), out[k])
+
+
+@kernel(compact=True)
+def _run_small(s: FeatureStatistics, batch: Floats, rows: RowVisits) -> bool:
+    """The same loop, but the compiler knows the shapes here, and does away with the inner loops."""
+    if s.seen.shape[1] != 2 or s.gaussians.shape[2] != 1 or len(s.picks):
+        return False
+    _visit_rows(s, batch, rows)
+    return True
+
+
+@kernel(compact=True)
+def _run(s: FeatureStatistics, batch: Floats, rows: RowVisits) -> None:
+    if not _run_small(s, batch, rows):
+        _visit_rows(s, batch, rows)

@@ -27,7 +27,6 @@ RECORD = np.dtype(
     [
         ("numeric", "u4"),  # slots
         ("nominal", "u4"),
-        ("groups", "u4"),
         ("binary", "?"),  # some numeric slot has seen only 0 and 1
         ("rows", "i8"),
         ("due", "i8"),  # the row at which its spreads are next updated
@@ -160,6 +159,17 @@ def uniform(s: FeatureStatistics) -> float:
 
 
 @kernel(inline=True)
+def count_groups(s: FeatureStatistics, r: int) -> int:
+    most = s.gaussians.shape[2]  # known before a kernel's loop, unlike the record's own number
+    return most if most <= 1 else (s.records[r].numeric + WIDTH - 1) >> 3
+
+
+@kernel(inline=True)
+def count_nominal(s: FeatureStatistics, r: int) -> int:
+    return s.records[r].nominal if len(s.picks) else 0
+
+
+@kernel(inline=True)
 def start(s: FeatureStatistics, r: int) -> None:
     """Empty a record, and draw its features if it has no room for all."""
     slots, features, classes = s.shared[0].slots, len(s.order), s.seen.shape[1]
@@ -175,7 +185,7 @@ def start(s: FeatureStatistics, r: int) -> None:
             else:
                 numeric += 1
     record = s.records[r]
-    record.numeric, record.nominal, record.groups = numeric, nominal, -(-numeric // WIDTH)
+    record.numeric, record.nominal = numeric, nominal
     record.rows = record.due = 0
     for at in range(0, classes, WIDTH):
         store(s.bases[r], at, -math.inf)
@@ -183,7 +193,7 @@ def start(s: FeatureStatistics, r: int) -> None:
         store(s.cells[r], at, 1.0)
     for c in range(classes):
         s.seen[r, c] = 0.0
-        for group in range(record.groups):
+        for group in range(count_groups(s, r)):
             g = s.gaussians[r, c, group]
             store(g.weight, 0, 0.0)
             store(g.squares, 0, 0.0)
@@ -201,9 +211,10 @@ def _slot_values(s: FeatureStatistics, r: int, x: Floats, at: int, in_order: boo
 @kernel(inline=True)
 def read(s: FeatureStatistics, r: int, x: Floats) -> None:
     """Take a row into a record's slots. Lanes past the last slot get values of no meaning."""
-    numeric, nominal = s.records[r].numeric, s.records[r].nominal
+    numeric, nominal = s.records[r].numeric, count_nominal(s, r)
     missing = False
-    for at in range(0, numeric, WIDTH):
+    for group in range(count_groups(s, r)):
+        at = group * WIDTH
         values = _slot_values(s, r, x, at, numeric == len(x))
         store(s.values, at, values)
         missing |= lanes.first(values != values) < WIDTH
@@ -232,25 +243,27 @@ def _add_values(g: Any, values: Lanes, w: float) -> None:
 @kernel(inline=True)
 def _add_to_class(s: FeatureStatistics, r: int, c: int, w: float) -> None:
     """Everything but the cells."""
-    record, totals = s.records[r], s.totals[r, c]
+    totals = s.totals[r, c]
     s.seen[r, c] += w
-    for group in range(record.groups):
+    for group in range(count_groups(s, r)):
         _add_values(s.gaussians[r, c, group], load(s.values, group * WIDTH), w)
     if s.shared[0].missing:
-        for k in range(record.nominal):
+        for k in range(count_nominal(s, r)):
             totals[k] += w * (s.picks[k] != NO_VALUE)
         return
-    for at in range(0, record.nominal, WIDTH):
-        store(totals, at, load(totals, at) + where(lanes.positions() < record.nominal - at, w, 0))
+    for at in range(0, count_nominal(s, r), WIDTH):
+        store(
+            totals, at, load(totals, at) + where(lanes.positions() < count_nominal(s, r) - at, w, 0)
+        )
 
 
 @kernel(inline=True)
 def observe(s: FeatureStatistics, r: int, c: int, w: float) -> None:
     """Count the row that was read last as one of class c."""
     _add_to_class(s, r, c, w)
-    if s.records[r].nominal:
+    if count_nominal(s, r):
         cells = s.cells[r, c:]
-        for k in range(s.records[r].nominal):
+        for k in range(count_nominal(s, r)):
             cells[s.picks[k]] += w
         cells[NO_VALUE] = 1.0
 
@@ -261,7 +274,7 @@ def observe_each(s: FeatureStatistics, r: int, weights: Floats) -> None:
     for c in range(s.seen.shape[1]):
         if weights[c] > 0:
             _add_to_class(s, r, c, weights[c])
-    for k in range(s.records[r].nominal):
+    for k in range(count_nominal(s, r)):
         if s.picks[k] != NO_VALUE:
             cells = s.cells[r, s.picks[k] :]
             for at in range(0, len(weights), WIDTH):

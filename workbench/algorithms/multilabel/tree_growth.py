@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.bayes import statistics
-from workbench.algorithms.bayes.statistics import FeatureStatistics
+from workbench.algorithms.bayes.statistics import FeatureStatistics, count_groups
 from workbench.algorithms.elementary import LN2
 from workbench.algorithms.trees import nodes
 from workbench.algorithms.trees.base import FINISHED
@@ -94,7 +94,7 @@ def _rate_splits(s: FeatureStatistics, r: int, work: Floats) -> float:
     Returns the mean weight of the rows behind those labels.
     """
     numeric, slots = s.records[r].numeric, s.shared[0].slots
-    for group in range(s.records[r].groups):
+    for group in range(count_groups(s, r)):
         _rate_numeric(s, r, group, work)
     for k in range(numeric, slots):
         size, gain = s.sizes[s.columns[r, k]], 0.0

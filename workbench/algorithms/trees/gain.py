@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.algorithms.bayes.statistics import FeatureStatistics, Layout
+from workbench.algorithms.bayes.statistics import FeatureStatistics, count_groups, Layout
 from workbench.algorithms.elementary import LN2, log
 from workbench.algorithms.trees.candidates import (
     CUTS,
@@ -100,7 +100,7 @@ def rate_splits(s: FeatureStatistics, r: int, work: Floats) -> tuple[int, float,
     record, seen = s.records[r], 0.0
     for c in range(s.seen.shape[1]):
         seen += s.seen[r, c]
-    for group in range(record.groups):
+    for group in range(count_groups(s, r)):
         _rate_numeric(s, r, group, work)
     for k in range(record.nominal):
         slot = record.numeric + k

@@ -48,7 +48,7 @@ def visit_leaf(
 ) -> int:
     """Fill `out` if the leaf `predicts`, then learn unless w is 0. Returns the predicted class."""
     node, counts = t.nodes[np.uint64(leaf)], t.counts[np.uint64(leaf)]
-    informed = node.record >= 0 and rules.leaves != MAJORITY
+    informed = node.record >= 0 and s.records[np.uint32(node.record)].due > 0  # it was prepared
     if w > 0:
         open_record(t, s, leaf)
     r: int = np.uint32(node.record)  # type: ignore[assignment]

@@ -51,7 +51,7 @@ class HoeffdingOptionTree(TreeLearner):
 
     max_paths: int = param(5, "The most leaves that one row can reach.", ge=1, le=1_000)
     option_confidence: float = param(
-        0.1, "The allowed chance of a needless option; larger adds more.", gt=0, le=1, rare=True
+        0.1, "The allowed chance of misjudging an option's gain.", gt=0, le=1, rare=True
     )
 
     def _build(self, schema: Schema, seed: int) -> Model:
@@ -90,7 +90,7 @@ def _paths_with_option(t: TreeNodes, at: int, commit: bool) -> float:
 def _try_option(
     t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, certainty: float, host: int
 ) -> None:
-    """Add a test of a new feature, if it surely gains more than the host's tests did."""
+    """Add a new feature's test if it surely gains, and not surely less than the host's did."""
     r, work = int(t.nodes[host].record), rules.work
     rate_splits(s, r, work)
     slot, best, to_beat = 0, 0.0, 0.0
@@ -101,7 +101,8 @@ def _try_option(
             at, to_beat = t.nodes[at].other, max(to_beat, t.nodes[at].merit)
         if not used and work[GAIN, k] > best:
             slot, best = k, work[GAIN, k]
-    if best - to_beat > hoeffding_bound(t.counts[host], certainty) and nodes.has_room(t):
+    bound = hoeffding_bound(t.counts[host], certainty)
+    if best > bound and best - to_beat > -bound and nodes.has_room(t):
         option = nodes.add_leaves(t, host, 1)
         t.nodes[option].other, t.nodes[host].other = t.nodes[host].other, option
         t.nodes[option].record, t.extra[option, IS_OPTION] = CLOSED, True
