@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from workbench.algorithms.bayes.statistics import FeatureStatistics, count_groups, Layout
+from workbench.algorithms.bayes.statistics import FeatureStatistics, Layout, count_groups
 from workbench.algorithms.elementary import LN2, log
 from workbench.algorithms.trees.candidates import (
     CUTS,
