@@ -6,7 +6,6 @@ Unlike calls to the C library, they vectorise.
 import math
 
 from workbench.core import lanes
-from workbench.core.arrays import Floats
 from workbench.core.kernel import kernel
 from workbench.core.lanes import Lanes
 
@@ -54,15 +53,3 @@ def normal_cdf(z: Lanes) -> Lanes:
     p *= p
     tail = 0.5 / (p * p)
     return lanes.where(z > 0, 1 - tail, tail)
-
-
-@kernel(inline=True)
-def argmax(values: Floats) -> int:
-    """The position of the first of the highest values."""
-    if len(values) == 2:
-        return int(values[1] > values[0])
-    best, highest = 0, values[0]
-    for k in range(1, len(values)):
-        best = k if values[k] > highest else best
-        highest = max(highest, values[k])
-    return best

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.algorithms.elementary import argmax
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
@@ -202,7 +202,7 @@ def _add_rows(
         true, weight = y[i], w[i]
         if true < 0 or not weight > 0:
             continue
-        predicted = argmax(outputs[i])
+        predicted = favourite(outputs[i])
         commonest = _majority_after(s.totals, commonest, true, weight)
         outcome = RIGHT * (true == predicted) + REPEATED * (true == previous)
         cell = np.uint64(true * OUTCOMES + outcome + MAJORITY * (true == commonest))

@@ -6,7 +6,7 @@ import numpy as np
 
 from workbench.algorithms.bayes import likelihood, statistics
 from workbench.algorithms.bayes.statistics import FeatureStatistics, Layout
-from workbench.algorithms.elementary import argmax
+from workbench.algorithms.scores import favourite
 from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
 from workbench.core import lanes
 from workbench.core.arrays import Floats
@@ -81,7 +81,7 @@ def _visit_rows(s: FeatureStatistics, batch: Floats, rows: RowVisits) -> None:
                 likelihood.prepare(s, ONLY, s.seen[ONLY], rows.y[i])
         out = rows.out[first : end >> rows.twice]
         for k in range(len(out)):
-            likelihood.probabilities(batch[k], argmax(batch[k, :classes]), out[k])
+            likelihood.probabilities(batch[k], favourite(batch[k, :classes]), out[k])
 
 
 @kernel(compact=True)

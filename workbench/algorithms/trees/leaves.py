@@ -7,7 +7,8 @@ import numpy as np
 
 from workbench.algorithms.bayes import likelihood, statistics
 from workbench.algorithms.bayes.statistics import FeatureStatistics
-from workbench.algorithms.elementary import LN2, argmax
+from workbench.algorithms.elementary import LN2
+from workbench.algorithms.scores import favourite
 from workbench.algorithms.trees import nodes
 from workbench.algorithms.trees.candidates import branch_weight
 from workbench.algorithms.trees.gain import GAIN, THRESHOLD, entropy, rate_splits
@@ -53,12 +54,12 @@ def visit_leaf(
         open_record(t, s, leaf)
     r: int = np.uint32(node.record)  # type: ignore[assignment]
     trusted = informed and node.lead >= 0
-    majority = bayes = argmax(counts)
+    majority = bayes = favourite(counts)
     if node.record >= 0 and (trusted or w > 0):
         statistics.read(s, r, x)
         if informed:
             likelihood.score(s, r, s.scores)
-            bayes = argmax(s.scores[: len(counts)])
+            bayes = favourite(s.scores[: len(counts)])
     if predicts:
         if trusted:
             likelihood.probabilities(s.scores, bayes, out)
