@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Bools, Floats
+from workbench.core.arrays import Array, Bools, Floats
 from workbench.core.block import Block
 from workbench.core.errors import DataError
 from workbench.core.learner import Learner, Model
@@ -30,9 +30,9 @@ class Decision(NamedTuple):
     def join(cls, parts: Sequence["Decision"]) -> "Decision":
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def put(self, rows: object, part: "Decision") -> None:
+    def put(self, rows: slice | Array, part: "Decision") -> None:
         """Overwrite some rows."""
-        self.scores[rows], self.sets[rows] = part  # type: ignore[index]
+        self.scores[rows], self.sets[rows] = part
 
 
 class LabelModel(Model):

@@ -1,7 +1,7 @@
 """The contract of streams and filters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -122,6 +122,10 @@ class Filter(Component):
 
     @abstractmethod
     def build(self, schema: Schema, seed: int = 1) -> Transform: ...
+
+    def prepared(self, open_stream: Callable[[], Reader]) -> "Filter":
+        """The filter to build. One whose schema depends on the rows may read ahead here."""
+        return self
 
 
 class Chain(Transform):

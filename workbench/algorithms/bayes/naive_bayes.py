@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from workbench.algorithms.bayes import likelihood, statistics
+from workbench.algorithms.bayes.sparse_nominal import SparseNominalModel
 from workbench.algorithms.bayes.statistics import FeatureStatistics, Layout
 from workbench.algorithms.scores import favourite
 from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
@@ -38,6 +39,8 @@ class NaiveBayes(Learner):
         return super().objection(schema) or statistics.layout(schema).objection("NaiveBayes")
 
     def _build(self, schema: Schema, seed: int) -> Model:
+        if schema.sparse and schema.cardinalities.all():
+            return SparseNominalModel(schema)
         return _NaiveBayesModel(schema, statistics.layout(schema))
 
 

@@ -1,4 +1,4 @@
-"""Methods in which a whole label set is one class: label powerset, Pruned Sets, class-incremental."""
+"""Methods whose classes are label sets: label powerset, Pruned Sets, class-incremental."""
 
 import math
 from typing import Literal

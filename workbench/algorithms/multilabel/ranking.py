@@ -29,7 +29,8 @@ class RankingThreshold(Thresholding, Transformation):
     """One learner whose classes are the labels, taught a copy of each row for each of its labels.
 
     >>> from workbench import Experiment
-    >>> result = Experiment(stream="MultiLabelGenerator", learners=RankingThreshold, rows=3000).run()
+    >>> learner = RankingThreshold()
+    >>> result = Experiment(stream="MultiLabelGenerator", learners=[learner], rows=3000).run()
     >>> result.learners[0].metrics["micro_f1"] > 0.5
     True
     """

@@ -28,7 +28,7 @@ class RowStore(ABC):
         return self.settled + self.period - self.size
 
     def visit(self, X: Matrix, stored: Bools) -> Floats:
-        """Each row's distances to the slots in use before it. Then it takes the next, if `stored`."""
+        """Each row's distances to the slots in use before it. If `stored`, it takes the next."""
         added = int(stored.sum())
         distances = np.empty((X.shape[0], self.size + added))
         self._visit(X, stored, distances)

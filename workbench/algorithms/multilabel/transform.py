@@ -43,7 +43,7 @@ class Transformation(LabelLearner):
         if self._scores(schema.n_outputs) * schema.n_features > MAX_WEIGHTS:
             return (
                 f"{name} would need too much memory for {schema.n_outputs:,} labels and "
-                f"{schema.n_features:,} features. Use SMART or MultipleWindows, or keep fewer labels."
+                f"{schema.n_features:,} features. Use SMART, or keep fewer labels."
             )
         return self.base.objection(with_classes(schema, BINARY))
 

@@ -23,7 +23,7 @@ from workbench.core.arrays import Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.labels import Decision, LabelLearner, LabelModel, decide
-from workbench.core.learner import Learner, Model
+from workbench.core.learner import MAX_DENSE_FEATURES, Learner, Model
 from workbench.core.schema import Schema
 
 TRIAL = 200  # rows over which a new leaf's model is compared with its parent's
@@ -65,6 +65,11 @@ class MultiLabelHoeffdingTree(LabelLearner):
     )
 
     def objection(self, schema: Schema) -> str | None:
+        if schema.multi_label and schema.n_features > MAX_DENSE_FEATURES:
+            return (
+                f"MultiLabelHoeffdingTree handles up to {MAX_DENSE_FEATURES:,} features, and the "
+                f"stream has {schema.n_features:,}. Use SMART, MultipleWindows or BinaryRelevance."
+            )
         return (
             super().objection(schema)
             or _layout(schema).objection("MultiLabelHoeffdingTree")

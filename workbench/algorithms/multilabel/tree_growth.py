@@ -1,4 +1,4 @@
-"""How the multi-label tree grows. In its statistics, class 2j is "without label j"; 2j + 1, "with"."""
+"""How the multi-label tree grows. Its statistics have two classes per label: absent, present."""
 
 import math
 from typing import NamedTuple
@@ -137,7 +137,7 @@ def grow(
     reached: Ints,
     start: int,
 ) -> int:
-    """Note each row's leaf, then learn it if it has weight. Returns where it paused, or FINISHED."""
+    """Note each row's leaf, and learn it if it has weight. Returns where it paused, or FINISHED."""
     for i in range(start, len(y)):
         leaf = reached[i] = nodes.route(t, 0, X[i])
         if w[i] == 0:

@@ -28,10 +28,13 @@ class Filtered(Stream):
     filters: tuple[Filter, ...] = param((Scale(),), "What is done to them, in order.")
 
     def open(self, seed: int = 1) -> Reader:
+        filters: list[Filter] = []
+        for one in self.filters:
+            filters.append(one.prepared(lambda: Filtered(self.stream, filters).open(seed)))
         source = self.stream.open(seed)
         try:
             # A seed by depth, or a filtered stream filtered again would repeat its draws.
-            chain = Chain(self.filters, source.schema, seed + repr(self.stream).count("Filtered("))
+            chain = Chain(filters, source.schema, seed + repr(self.stream).count("Filtered("))
         except BaseException:
             source.close()
             raise
