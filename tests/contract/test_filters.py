@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.support import easy_rows
+from tests.support import easy_rows, stream_of
 from workbench.core import registry
 from workbench.core.block import Block
 from workbench.core.parameters import parameters
@@ -50,7 +50,7 @@ CASES = [(f, kind) for f in FILTERS for kind in ROWS if not parse(f).objection(R
 @pytest.fixture(params=CASES, ids=lambda case: "-".join(case))
 def case(request):
     spec, kind = request.param
-    return parse(spec), *ROWS[kind]
+    return parse(spec).prepared(stream_of(*ROWS[kind]).open), *ROWS[kind]
 
 
 def assert_same(first, second):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as sk
 
-from workbench import Block, Experiment, MultiLabelGenerator, Schema
+from workbench import Block, Schema
 from workbench.evaluation.multi_label import LabelScorer
 from workbench.evaluation.scorer import Horizon
 
@@ -120,11 +120,8 @@ def test_the_views_arrays():
     np.testing.assert_array_equal(details["label_counts"], confusions.swapaxes(1, 2).reshape(-1, 4))
 
 
-def test_drift_marks_fall_on_the_labels_that_drift():
-    stream = MultiLabelGenerator(base="RandomRBF(centroids=2)", period=4000, dependence=0)
-    result = Experiment(
-        stream=stream, learners=["BinaryRelevance(freeze_after=2000)"], rows=7000
-    ).run()
-    rows, labels = result.learners[0].details["label_alarms"].T
-    assert sorted(labels) == np.flatnonzero(stream.touched(1)).tolist()
-    assert ((rows >= 4000) & (rows < 5000)).all()
+def test_a_drift_mark_falls_on_the_label_whose_errors_rise():
+    y, scores, sets, _ = made_up(8000)
+    sets[5000:, 2] = ~sets[5000:, 2]
+    ((row, label),) = score(y, scores, sets).details()["label_alarms"]
+    assert label == 2 and 5000 < row < 5200

@@ -3,9 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.multilabel.rows import micro_f1
 from workbench import (
-    BinaryRelevance,
     Filtered,
     KeepLabels,
     MultiLabelGenerator,
@@ -33,16 +31,19 @@ def test_dependence_ties_labels(dependence, low, high):
 
 @pytest.mark.parametrize(
     "stream",
-    [MultiLabelGenerator(base="RandomRBF(centroids=2)", dependence=0), MultiLabelText(labels=8)],
+    [
+        MultiLabelGenerator(base="RandomRBF(centroids=2)", dependence=0),
+        MultiLabelText(labels=8, features=500),
+    ],
     ids=repr,
 )
-def test_a_drift_in_concept_spoils_only_the_touched_labels(stream):
-    schema, before, after = halves(stream, 3000)
-    model = BinaryRelevance().build(schema)
-    model.learn(before)
-    sets = model.decide(after).sets
-    kept = np.array([micro_f1(after.y[:, j], sets[:, j]) > 0.75 for j in range(8)])
-    np.testing.assert_array_equal(kept, ~stream.touched(1))
+def test_a_drift_in_concept_changes_only_the_touched_labels(stream):
+    _, before, after = halves(stream)
+    effects = [np.linalg.lstsq(np.c_[b.y, b.w], b.dense().X)[0][:8] for b in (before, after)]
+    change = np.linalg.norm(effects[0] - effects[1], axis=1) / np.linalg.norm(effects[0], axis=1)
+    if before.sparse:  # labels share a document's words, so only each one's top word is steady
+        change = effects[0].argmax(axis=1) != effects[1].argmax(axis=1)
+    np.testing.assert_array_equal(change > 0.35, stream.touched(1))
 
 
 def test_a_drift_in_cardinality_doubles_the_touched_labels():

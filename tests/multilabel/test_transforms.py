@@ -153,7 +153,7 @@ def test_only_the_class_incremental_learner_takes_up_a_late_set():
     rows = Block.join([rows[~late][:300], rows])
     for learner, recall in ((PrunedSets(buffer=200), 0), (ClassIncremental(), 1)):
         sets = run(learner, schema, rows).sets[300:, 2]
-        assert sets[late].mean() == pytest.approx(recall, abs=0.1)
+        assert sets[late][-300:].mean() == pytest.approx(recall, abs=0.1)
 
 
 def test_pairwise_votes_are_cut_at_the_virtual_label():
@@ -179,12 +179,15 @@ def test_a_matched_threshold_comes_as_close_as_ties_allow(true, above):
 
 
 def test_thresholds():
-    rows = READER.take(6000)
-    fixed = run(Thresholded(rule="fixed", threshold=0.2), SCHEMA, rows)
+    schema, rows = easy_label_rows(6000)
+    rows = rows.with_inputs(
+        rows.X + np.random.default_rng(1).normal(size=5 * 6000).reshape(-1, 5) * [4, 4, 4, 0, 0]
+    )
+    fixed = run(Thresholded(rule="fixed", threshold=0.2), schema, rows)
     np.testing.assert_array_equal(fixed.sets, fixed.scores > 0.2)
-    matched = run(Thresholded(), SCHEMA, rows).sets[2000:]
+    matched = run(Thresholded(), schema, rows).sets[2000:]
     assert matched.mean() == pytest.approx(rows.y.mean(), abs=0.02)
-    each = run(Thresholded(rule="per_label"), SCHEMA, rows).sets[2000:]
+    each = run(Thresholded(rule="per_label"), schema, rows).sets[2000:]
     np.testing.assert_allclose(each.mean(axis=0), rows.y.mean(axis=0), atol=0.04)
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.columns import SparseRows, sparse_rows
-from workbench.algorithms.elementary import log_product
 from workbench.algorithms.linear.losses import softmax
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
@@ -18,6 +17,8 @@ from workbench.core.kernel import kernel
 from workbench.core.learner import OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import DensityView
+
+RUN = 256  # ratios that are multiplied before a logarithm is taken
 
 
 class SparseBayes(NamedTuple):
@@ -65,13 +66,27 @@ class SparseNominalModel(OnePassModel):
         return [DensityView("Class densities", prior, unknown, unknown, frequencies)]
 
 
+@kernel(reorder=True)
+def _log_ratio(parts: Floats, totals: Floats) -> float:
+    """The sum of the logarithms of the ratios, with few logarithms taken."""
+    total = 0.0
+    for start in range(0, len(parts), RUN):
+        above, below, product = parts[start : start + RUN], totals[start : start + RUN], 1.0
+        for j in range(len(above)):
+            product *= above[j] / below[j]
+        if product > 1e-300:
+            total += math.log(product)
+        else:  # it has underflowed
+            for j in range(len(above)):
+                total += math.log(above[j] / below[j])
+    return total
+
+
 @kernel(inline=True)
 def _refresh(s: SparseBayes) -> None:
     for c in range(len(s.prior)):
         if math.isnan(s.blank[c]):
-            width = len(s.starts)
-            ratio = log_product(s.zeros[c], width) - log_product(s.totals[c], width)
-            s.blank[c] = math.log(s.prior[c]) + ratio
+            s.blank[c] = math.log(s.prior[c]) + _log_ratio(s.zeros[c], s.totals[c])
 
 
 @kernel(inline=True)

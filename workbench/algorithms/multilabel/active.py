@@ -53,7 +53,7 @@ class _Active(ChunkModel):
 
     def _step(self, block: Block, train: bool) -> Decision:
         taught = block.learnable & train
-        polled = self._poll(block if self.trained else self._sampled(block, taught), train)
+        polled = self._poll(self._sampled(block, taught) if self.pupil else block, train)
         scores = sum(w * part.scores for w, part in zip(self.weights, polled, strict=True))
         scores = np.minimum(scores / self.weights.sum(axis=0), 1)
         if taught.any():
@@ -75,7 +75,7 @@ class _Active(ChunkModel):
         chunk = Block.join(self.latest)
         doubtful = np.argsort(-np.concatenate(self.doubts), kind="stable")[: self.quota]
         queried = chunk[np.sort(doubtful)]
-        if self.trained:
+        if not self.pupil:
             self.queried += len(queried)
             self._reweigh(queried)
         place = self._seat(queried, self.weights.sum(axis=1).argmin, int(chunk.ids[-1]))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from workbench.algorithms.bayes.naive_bayes import NaiveBayes
-from workbench.algorithms.drift import adwin
+from workbench.algorithms.drift.adwin import ADWIN
 from workbench.algorithms.ensembles.committee import blend
 from workbench.algorithms.ensembles.members import Builder
 from workbench.algorithms.multilabel.chains import EXACT_LABELS
@@ -19,7 +19,7 @@ from workbench.algorithms.multilabel.transform import Transformation, batches, e
 from workbench.core.arrays import Array, Floats
 from workbench.core.block import Block
 from workbench.core.component import param
-from workbench.core.kernel import kernel
+from workbench.core.detector import DRIFT, Detector
 from workbench.core.labels import Decision, LabelModel, decide
 from workbench.core.learner import Event, Learner, Model
 from workbench.core.schema import Schema
@@ -27,6 +27,7 @@ from workbench.core.seeds import derive
 from workbench.core.views import TableView
 
 EPSILON = 1e-9
+LEAST_ROWS = 10  # on which members are judged after an alarm
 
 
 class ByChunk(Transformation):
@@ -57,7 +58,7 @@ class MLAW(ByChunk):
 
     def _build(self, schema: Schema, seed: int) -> Model:
         member = RAkPCC(base=self.base, k=self.k)
-        return _Weighted(schema, self, partial(member.build, schema), seed, self.delta)
+        return _Weighted(schema, self, partial(member.build, schema), seed, ADWIN(delta=self.delta))
 
 
 class MBR(ByChunk):
@@ -87,7 +88,7 @@ class _Stacked(LabelModel):
 
 
 class ChunkModel(LabelModel):
-    """Members stand still. Only the first learns row by row, so that its chunk has predictions."""
+    """Members stand still, but for a `pupil`, which learns its chunk row by row as it votes."""
 
     def __init__(self, schema: Schema, learner: ByChunk, build: Builder, seed: int) -> None:
         super().__init__(schema)
@@ -95,7 +96,8 @@ class ChunkModel(LabelModel):
         self.places, self.chunk_size = learner.size, learner.chunk_size
         self.members = [build(derive(seed, "member", 0))]
         self.born = [0]  # the row at which each took its place
-        self.trained = 0
+        self.trained = 1
+        self.pupil: Model | None = self.members[0]
         self.lacking = learner.chunk_size
 
     @abstractmethod
@@ -113,14 +115,14 @@ class ChunkModel(LabelModel):
         return Decision.join(parts)
 
     def _poll(self, block: Block, train: bool) -> list[Decision]:
-        ask = partial(decide, block=block, train=train and not self.trained)
-        return each(ask, self.members, len(block))
+        return each(lambda m: decide(m, block, train and m is self.pupil), self.members, len(block))
 
     def _seat(self, chunk: Block, weakest: Callable[[], Any], row: int) -> int:
         """Train a member, and give it a free place or else the weakest's. Returns the place."""
+        if self.pupil:  # it has learned the chunk already
+            place, self.pupil = self.members.index(self.pupil), None
+            return place
         self.trained += 1
-        if self.trained == 1:
-            return 0
         member = self.build(derive(self.seed, "member", self.trained))
         member.learn(chunk)
         place = len(self.members) if len(self.members) < self.places else int(weakest())
@@ -137,13 +139,13 @@ class ChunkModel(LabelModel):
 
 
 class _Weighted(ChunkModel):
-    """With a `delta` it is MLAW, which drops its worst member; without, MBR drops its oldest."""
+    """With a detector it is MLAW, which drops its worst member; without, MBR drops its oldest."""
 
     def __init__(
-        self, schema: Schema, learner: ByChunk, build: Builder, seed: int, delta: float | None
+        self, schema: Schema, learner: ByChunk, build: Builder, seed: int, detector: Detector | None
     ) -> None:
         super().__init__(schema, learner, build, seed)
-        self.delta, self.window = delta, np.zeros(adwin.WINDOW_SIZE)
+        self.detector, self.monitor = detector, detector.build() if detector else None
         self.weights = np.ones(1)
         self.latest: list[Block] = []
         self.errors: list[Floats] = []  # rows of `latest` by places: NaN before a member's time
@@ -156,12 +158,13 @@ class _Weighted(ChunkModel):
         rows = np.flatnonzero(block.learnable & train)
         if not len(rows):
             return decision
-        y, changed = block.y[rows], 0
+        y, changed = block.y[rows], False
         known = (y >= 0).sum(axis=1)
-        if self.delta and self.trained:
+        if self.detector and self.monitor and not self.pupil:
             losses = (y == ~decision.sets[rows]).sum(axis=1) / known
-            done, changed = _watch(self.window, self.delta, losses)
-            rows, y, known = rows[:done], y[:done], known[:done]
+            if len(alarms := np.flatnonzero(self.monitor.watch(losses) == DRIFT)):
+                rows, y, known = (part[: alarms[0] + 1] for part in (rows, y, known))
+                changed, self.monitor = True, self.detector.build()
         errors = np.full((len(rows), self.places), np.nan)
         errors[:, : len(scores)] = (((scores[:, rows] - y) ** 2 * (y >= 0)).sum(axis=2) / known).T
         self.latest.append(block[rows])
@@ -169,25 +172,33 @@ class _Weighted(ChunkModel):
         self.lacking -= len(rows)
         if self.lacking and not changed:
             return decision
-        self._renew(min(changed or self.chunk_size, self.chunk_size), int(block.ids[rows[-1]]))
-        if changed:
-            detail = f"a new member from the last {min(changed, self.chunk_size):,} rows"
-            self.events.append(Event(int(block.ids[rows[-1]]), "drift", detail))
+        self._renew(changed, int(block.ids[rows[-1]]))
         return Decision(decision.scores[: rows[-1] + 1], decision.sets[: rows[-1] + 1])
 
-    def _renew(self, rows: int, row: int) -> None:
-        """Weigh the members on the last rows, and train one more on them."""
-        chunk, errors = Block.join(self.latest)[-rows:], np.concatenate(self.errors)[-rows:]
+    def _renew(self, changed: bool, row: int) -> None:
+        """Weigh the members on the last chunk, or the rows since a change, and train one more."""
+        errors = np.concatenate(self.errors)[-self.chunk_size :]
+        if changed:
+            errors = errors[_change_point(_mean(errors.T, errors.T >= 0, np.ones(self.places))) :]
+        chunk = Block.join(self.latest)[-len(errors) :]
         shares = _mean(chunk.y, chunk.y >= 0, chunk.w)
         guessing = np.mean(shares * (1 - shares)) + EPSILON
-        weights = 1 / (guessing + _mean(errors, errors >= 0, chunk.w))
-        place = self._seat(
-            chunk, weights.argmin if self.delta else lambda: np.argmin(self.born), row
-        )
-        weights[place], errors[:, place] = 1 / guessing, np.nan
-        self.weights, self.latest, self.errors = weights[: len(self.members)], [chunk], [errors]
-        # After an alarm, the next chunk starts where the change did.
-        self.lacking = self.chunk_size - len(chunk) or self.chunk_size
+        mistakes = _mean(errors, errors >= 0, chunk.w)
+        if changed:
+            # Their weights alone would let many outdated members outvote the new one for long.
+            kept = np.flatnonzero(mistakes[: len(self.members)] <= guessing)
+            dropped = len(self.members) - len(kept)
+            self.events.append(Event(row, "reset", f"a new member; {dropped} dropped"))
+            self.members, self.born = [self.members[m] for m in kept], [self.born[m] for m in kept]
+            mistakes[: len(kept)], errors[:, : len(kept)] = mistakes[kept], errors[:, kept]
+            errors[:, len(kept) :] = np.nan
+        weakest = mistakes.argmax if self.detector else lambda: np.argmin(self.born)
+        place = self._seat(chunk, weakest, row)
+        mistakes[place], errors[:, place] = 0, np.nan
+        self.weights = 1 / (guessing + mistakes[: len(self.members)])
+        self.latest, self.errors, self.lacking = [chunk], [errors], self.chunk_size
+        if len(chunk) < self.chunk_size:  # the new member's chunk starts where the change did
+            self.pupil, self.lacking = self.members[place], self.chunk_size - len(chunk)
 
     def describe(self) -> list[Any]:
         return self._table(self.weights)
@@ -199,12 +210,9 @@ def _mean(values: Array, known: Array, w: Floats) -> Floats:
     return (np.where(known, values, 0) * weights).sum(axis=0) / (weights.sum(axis=0) + 1e-300)
 
 
-@kernel
-def _watch(window: Floats, delta: float, losses: Floats) -> tuple[int, int]:
-    """Feed losses until they rise. Returns how many were fed, and the rows since the rise or 0."""
-    for i in range(len(losses)):
-        if adwin.update(window, losses[i], delta) == adwin.ROSE:
-            rows = int(window[adwin.WIDTH])
-            adwin.clear(window)
-            return i + 1, rows
-    return len(losses), 0
+def _change_point(errors: Floats) -> int:
+    """Where the mean rises most significantly. ADWIN's own cut leaves many older rows in."""
+    before = np.arange(1, len(errors) - LEAST_ROWS)
+    shortfall = np.cumsum(errors.mean() - errors)[: len(before)]
+    rise = shortfall / np.sqrt(before * (len(errors) - before))
+    return int(before[rise.argmax()]) if len(before) else 0
