@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from workbench.core.block import Block
+from workbench.core.learner import Learner, Model
 from workbench.core.schema import Feature, Schema
 from workbench.core.stream import Reader, Stream
 
@@ -55,3 +56,23 @@ def stream_of(schema, block):
             return Rows(schema)
 
     return _Fixed()
+
+
+class _BreakingModel(Model):
+    def predict(self, block):
+        return np.full((len(block), self.schema.n_outputs), 1 / self.schema.n_outputs)
+
+    def test_then_train(self, block):
+        if block.ids[-1] >= 5000:
+            raise ZeroDivisionError("a fault in the learner")
+        return self.predict(block)
+
+
+class _Breaking(Learner):
+    """Guesses, and raises at row 5,000."""
+
+    def _build(self, schema, seed):
+        return _BreakingModel(schema)
+
+
+Breaking = _Breaking  # the underscore keeps it out of the registry

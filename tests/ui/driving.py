@@ -2,7 +2,9 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
+from workbench.ui.background import Background
 from workbench.ui.forms.picker import Picker
 from workbench.ui.live.session import UNLIMITED
 
@@ -56,3 +58,20 @@ def run_to_end(qtbot, window, experiment=None):
     click(window.live.transport.run_button)
     assert window.live.session.result is not None, window.banner.message.text()
     return wait_for(qtbot, window, "finished", "failed")
+
+
+def menu(window, title):
+    """The menu entry with this text, wherever it is."""
+    entries = [entry for found in window.findChildren(QMenu) for entry in found.actions()]
+    return next(entry for entry in entries if entry.text().replace("&", "") == title)
+
+
+def inspect(qtbot, window, title):
+    """Open an inspector panel, and wait for what it works out in the background."""
+    inspector = window.live.inspector
+    inspector.choose(title)
+    panel = inspector.current
+    assert panel.title == title
+    jobs = panel.findChildren(Background)
+    qtbot.waitUntil(lambda: not any(job.busy for job in jobs), timeout=PATIENCE)
+    return panel

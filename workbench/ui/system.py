@@ -45,7 +45,7 @@ def missing_packages(x11: bool = True) -> list[str]:
 
 def install_advice(packages: list[str]) -> str:
     return (
-        "The window needs system libraries that are missing. On Debian or Ubuntu, run:\n"
+        "Some system packages are missing. On Debian or Ubuntu, run:\n"
         f"  sudo apt-get update && sudo apt-get install -y {' '.join(packages)}"
     )
 

@@ -1,0 +1,37 @@
+import os
+import subprocess
+import sys
+
+from tests.support import ROOT
+
+CALLER = """
+from callee import step
+from workbench.core.kernel import kernel
+
+@kernel
+def twice(x):
+    return step(step(x))
+"""
+CALLEE = """
+from workbench.core.kernel import kernel
+
+@kernel(inline=True)
+def step(x):
+    return x + {}
+"""
+REPORT = "from caller import twice; print(twice(0), len(twice._dispatcher.stats.cache_hits))"
+
+
+def run(folder, cache):
+    environment = {**os.environ, "WORKBENCH_CACHE": str(cache), "PYTHONPATH": str(ROOT)}
+    command = [sys.executable, "-B", "-c", REPORT]
+    return subprocess.check_output(command, cwd=folder, env=environment, text=True).split()
+
+
+def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(1))
+    assert [run(tmp_path, tmp_path / "cache") for _ in range(2)] == [["2", "0"], ["2", "1"]]
+    (tmp_path / "callee.py").write_text(CALLEE.format(5))
+    assert run(tmp_path, tmp_path / "cache") == ["10", "0"]
+    assert run(tmp_path, tmp_path / "caller.py" / "no folder") == ["10", "0"]
