@@ -11,7 +11,7 @@ from workbench.algorithms.elementary import LN2
 from workbench.algorithms.scores import favourite
 from workbench.algorithms.trees import nodes
 from workbench.algorithms.trees.candidates import branch_weight
-from workbench.algorithms.trees.gain import GAIN, THRESHOLD, entropy, rate_splits
+from workbench.algorithms.trees.gain import THRESHOLD, entropy, rate_splits
 from workbench.algorithms.trees.nodes import WAITING, TreeNodes
 from workbench.core.arrays import Floats
 from workbench.core.kernel import kernel
@@ -130,7 +130,6 @@ def split(t: TreeNodes, s: FeatureStatistics, work: Floats, at: int, r: int, slo
     feature, threshold = s.columns[r, slot], work[THRESHOLD, slot]
     branches = s.sizes[feature] or 2
     first = nodes.branch_out(t, at, feature, threshold, branches)
-    t.nodes[at].merit = work[GAIN, slot]
     heaviest = 0.0
     for branch in range(branches):
         counts, total = t.counts[first + branch], 0.0

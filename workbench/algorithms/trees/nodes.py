@@ -30,7 +30,7 @@ NODE = np.dtype(
         ("splits", "i4"),  # the split nodes from here down
         ("unchecked", "f8"),  # the weight since the last attempt to split
         ("lead", "f8"),  # the weight that naive Bayes got right, less the majority class's
-        ("merit", "f8"),  # the gain of its test when that was chosen
+        ("padding", "f8"),  # a size of 64 makes a node's address a shift, not a product
     ],
     align=True,
 )

@@ -90,7 +90,7 @@ def _paths_with_option(t: TreeNodes, at: int, commit: bool) -> float:
 def _try_option(
     t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, certainty: float, host: int
 ) -> None:
-    """Add a new feature's test if it surely gains, and not surely less than the host's did."""
+    """Add a new feature's test if it surely gains, and not surely less than the host's."""
     r, work = int(t.nodes[host].record), rules.work
     rate_splits(s, r, work)
     slot, best, to_beat = 0, 0.0, 0.0
@@ -98,8 +98,10 @@ def _try_option(
         at, used = host, False
         while at != NONE:
             used |= t.nodes[at].feature == s.columns[r, k]
-            at, to_beat = t.nodes[at].other, max(to_beat, t.nodes[at].merit)
-        if not used and work[GAIN, k] > best:
+            at = t.nodes[at].other
+        if used:
+            to_beat = max(to_beat, work[GAIN, k])
+        elif work[GAIN, k] > best:
             slot, best = k, work[GAIN, k]
     bound = hoeffding_bound(t.counts[host], certainty)
     if best > bound and best - to_beat > -bound and nodes.has_room(t):
