@@ -100,7 +100,7 @@ def cell(run: Measure) -> str:
 
 def beside_peers() -> str:
     table = []
-    for name, schema, block in data(generated=5_000, emotions=593, tmc2007=1_000):
+    for name, schema, block in data(generated=20_000, emotions=593, tmc2007=1_000):
         for kind in ("BinaryRelevance", "ClassifierChain"):
             for base in WEKA_BASES:
                 chained, mine = (

@@ -58,7 +58,8 @@ class Component(BaseModel):
     @classmethod
     def title(cls) -> str:
         """The name with spaces: "Hoeffding Tree"."""
-        return re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])", " ", cls.__name__)
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])", " ", cls.__name__)
+        return spaced.replace("Multi Label", "Multi-label")
 
     @classmethod
     def summary(cls) -> str:

@@ -71,7 +71,7 @@ class LabelScorer(Scorer):
         super().__init__(schema, horizon, spacing)
         labels = schema.n_outputs
         window = 1 if horizon.fading else horizon.window
-        self.history = LabelHistory(labels, 10 * spacing)
+        self.history = LabelHistory(labels, max(10 * spacing, 50))
         self.state = LabelScores(
             whole=_tally(labels, BINS),
             recent=_tally(labels, COARSE_BINS),

@@ -16,6 +16,7 @@ from workbench.experiments.progress import Progress
 from workbench.experiments.result import Result, Status
 
 FRAME = 1 / 40  # seconds between results, and the time that one block should take
+_PROBE_AFTER, _PROBE_BELOW = 8, 512  # after so many slow blocks of fewer rows, one row is timed
 _QUIET_ROWS = 1_000  # after pausing at an alarm, other learners' alarms for it do not pause again
 
 
@@ -58,6 +59,8 @@ class Run:
         self.pause_at_drift = False
         self._observers, self._traced = observers, traced
         self._fixed_rows, self._block_rows = block_rows, 64
+        self._overhead = 0.0  # the seconds that a block of one row last took
+        self._slow_blocks = 0  # since then
         self._wake = threading.Condition()
         self._pause_row: int | None = None  # pause once this many rows are done
         self._hurry = False  # ignore the pace on the way there
@@ -214,7 +217,7 @@ class Run:
         return 0
 
     def _wanted_rows(self, bench: Bench) -> int:
-        rows = self._fixed_rows or self._block_rows
+        rows = self._fixed_rows or (1 if self._slow_blocks >= _PROBE_AFTER else self._block_rows)
         if self.pause_at_drift:
             rows = min(rows, 256)  # so that the pause comes close behind the alarm
         stops = [self._pause_row, self._skip_row, *(o.next_stop(bench) for o in self._observers)]
@@ -238,7 +241,12 @@ class Run:
         """Aim at blocks that fit the processor's cache, and end soon enough to answer Stop."""
         width = schema.n_outputs + (32 if schema.sparse else schema.n_features)
         largest = min(16_384, max(256, 2**18 // width))
-        if seconds > 3 * FRAME:
+        # Thousands of members cost time for each block, however small: halving it would not help.
+        if rows == 1:
+            self._overhead, self._slow_blocks = min(seconds, 20 * FRAME), 0
+        aim = max(FRAME, 3 * self._overhead)
+        self._slow_blocks += seconds > FRAME and rows < _PROBE_BELOW
+        if seconds > max(3 * FRAME, 2 * aim):
             self._block_rows = max(1, rows // 2)
-        elif seconds < FRAME and rows == self._block_rows:
-            self._block_rows = min(largest, rows * (4 if seconds < FRAME / 4 else 2))
+        elif seconds < aim and rows == self._block_rows:
+            self._block_rows = min(largest, rows * (4 if seconds < aim / 4 else 2))

@@ -11,8 +11,8 @@ from workbench.algorithms.multilabel.transform import (
     LOGISTIC,
     Transformation,
     for_label,
+    label_views,
     run,
-    stacked_weights,
     with_classes,
 )
 from workbench.core.arrays import Array, Floats, Ints
@@ -110,7 +110,7 @@ class _Links(LabelModel):
         self.adopt_events(self.links, self.names)
 
     def describe(self) -> list[Any]:
-        return stacked_weights(self.names, self.links, self.schema)
+        return label_views(self.names, self.links)
 
 
 class _GreedyChain(_Links):

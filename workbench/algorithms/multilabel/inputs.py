@@ -13,7 +13,7 @@ from workbench.core.schema import Feature, Schema
 
 
 def with_label_inputs(schema: Schema, labels: Sequence[str]) -> Schema:
-    added = tuple(Feature(f"label {label}", BINARY) for label in labels)
+    added = tuple(Feature(f"[{label}]", BINARY) for label in labels)
     return replace(schema, features=schema.features + added)
 
 

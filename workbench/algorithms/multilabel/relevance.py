@@ -10,8 +10,8 @@ from workbench.algorithms.multilabel.transform import (
     Transformation,
     each,
     for_label,
+    label_views,
     run,
-    stacked_weights,
     with_classes,
 )
 from workbench.core.block import Block
@@ -76,4 +76,4 @@ class RelevanceModel(LabelModel):
         self.adopt_events(self.models, self.schema.labels)
 
     def describe(self) -> list[Any]:
-        return stacked_weights(self.schema.labels, self.models, self.schema)
+        return label_views(self.schema.labels, self.models)

@@ -3,16 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from workbench.algorithms.ensembles.committee import share_out
 from workbench.algorithms.linear.sgd import SGD
 from workbench.core.block import Block
 from workbench.core.labels import LabelLearner
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
-from workbench.core.threads import parallel_map
 from workbench.core.views import WeightsView
 
 Item = TypeVar("Item")
@@ -21,7 +21,7 @@ Outcome = TypeVar("Outcome")
 LOGISTIC = SGD(loss="logistic")
 BINARY = ("absent", "present")
 MAX_WEIGHTS = 100_000_000  # features times the models or classes that each keep a number for them
-_WORTH_THREADS = 200  # rows
+_SHOWN_MODELS = 30
 
 
 class Transformation(LabelLearner):
@@ -63,8 +63,14 @@ def for_label(block: Block, label: int) -> Block:
 
 
 def each(work: Callable[[Item], Outcome], items: Sequence[Item], rows: int) -> list[Outcome]:
-    """Independent work on so many rows, across the cores if they are enough to pay for that."""
-    return parallel_map(work, items) if rows >= _WORTH_THREADS else [work(item) for item in items]
+    """`share_out`, with the outcomes in order."""
+    outcomes: list[Any] = [None] * len(items)
+
+    def keep(place: int) -> None:
+        outcomes[place] = work(items[place])
+
+    share_out(keep, range(len(items)), rows)
+    return outcomes
 
 
 def batches(block: Block, train: bool, due: Callable[[], int]) -> Iterator[slice]:
@@ -81,17 +87,23 @@ def batches(block: Block, train: bool, due: Callable[[], int]) -> Iterator[slice
         start = end
 
 
-def stacked_weights(
-    labels: Sequence[str], models: Sequence[Model], schema: Schema
-) -> list[WeightsView]:
-    """The weights of linear models, a row for each, where the features are few enough to show."""
-    if schema.n_features + len(labels) > 200:
+def label_views(labels: Sequence[str], models: Sequence[Model]) -> list[Any]:
+    """Linear models' weights as one view, with a row each; otherwise the first models' own views."""
+    views = [view for model in models[:_SHOWN_MODELS] for view in model.describe()[:1]]
+    if len(views) < len(models[:_SHOWN_MODELS]):
         return []
-    views = [view for model in models for view in model.describe()[:1]]
-    if len(views) < len(models) or not all(isinstance(view, WeightsView) for view in views):
-        return []
-    columns = {name: c for c, name in enumerate(dict.fromkeys(n for v in views for n in v.columns))}
-    values = np.zeros((len(views), len(columns)))
-    for row, view in zip(values, views, strict=True):
-        row[[columns[name] for name in view.columns]] = view.values[-1]
-    return [WeightsView(views[0].title, tuple(labels), tuple(columns), values)]
+    if all(isinstance(view, WeightsView) for view in views):
+        columns = {
+            name: c for c, name in enumerate(dict.fromkeys(n for v in views for n in v.columns))
+        }
+        values = np.zeros((len(views), len(columns)))
+        for row, view in zip(values, views, strict=True):
+            row[[columns[name] for name in view.columns]] = view.values[-1]
+        return [
+            WeightsView("Weights by label", tuple(labels[: len(views)]), tuple(columns), values)
+        ]
+    titled = []
+    for label, model, view in zip(labels, models, views, strict=False):
+        own = {"schema": view.schema or model.schema} if hasattr(view, "schema") else {}
+        titled.append(replace(view, title=f"{label}: {view.title}", **own))
+    return titled

@@ -15,8 +15,8 @@ from workbench.ui.plots.marks import draw_mark
 from workbench.ui.theme import theme
 from workbench.ui.widgets import column, label, scrolled
 
-_PAIRED = 40  # of more labels, the commonest
-_LISTED = 300
+_PAIRED = 18  # of more labels, the commonest
+_LISTED = 1_000
 
 
 def _commonest_first(pairs: Floats, schema: Schema, most: int | None) -> tuple[Ints, list[str]]:
@@ -68,7 +68,7 @@ class LabelF1Panel(_LabelPanel):
         self.heat.setAccessibleName("F1 by label and time")
         self.heat.pointed.connect(lambda across: session.set_cursor(round(across * self._rows)))
         note = "F1 over time: the stronger the colour, the higher. ▼ marks a rise in errors."
-        column(label(note, "muted", wrap=True), self.heat, on=self).setStretch(1, 1)
+        column(label(note, "muted", wrap=True), scrolled(self.heat), on=self).setStretch(1, 1)
 
     def display(self, moment: Moment) -> None:
         details = moment.learner.details  # of the whole run, so that the cursor can go both ways
@@ -88,6 +88,7 @@ class LabelF1Panel(_LabelPanel):
         self.heat.marks = np.column_stack([rows / self._rows, places])
         self.heat.pointer = None if self.session.cursor is None else min(moment.row / self._rows, 1)
         self.heat.display(f1, names)
+        self.heat.setMinimumHeight((len(names) + 2) * self.heat.line)  # so that each is named
 
 
 class FrequenciesPanel(_LabelPanel):
