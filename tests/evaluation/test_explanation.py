@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from workbench import Checkerboard, Hyperplane, RandomTree, explain_drift
+from workbench import SEA, Checkerboard, Hyperplane, RandomTree, explain_drift
 from workbench.core.block import Block
 from workbench.core.schema import Schema
 from workbench.evaluation.change.contrast import contrast
@@ -82,6 +82,12 @@ def test_generators_drift_in_their_concept_and_only_at_their_drifts(stream):
     away = Counter(explain_drift(stream, 2500, window=2500, seed=seed).kind for seed in range(10))
     assert at["concept"] >= 9
     assert away["nothing"] >= 9
+
+
+def test_an_irrelevant_feature_is_not_blamed_when_the_balance_follows_the_concept():
+    for seed in range(10):
+        found = explain_drift(SEA(concepts=4, period=5000), 10_000, seed=seed)
+        assert (found.kind, named(found, "relation_clearly")) == ("concept", {"x1", "x2"})
 
 
 def test_missing_values_count_as_a_change_of_inputs():

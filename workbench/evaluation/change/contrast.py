@@ -38,3 +38,14 @@ def contrast(before: Floats, after: Floats) -> Contrast:
 def spread_contrast(before: Floats, after: Floats) -> Contrast:
     """Per feature, from counts by feature, bin and class: did its distribution move?"""
     return contrast(before.sum(axis=2)[:, None], after.sum(axis=2)[:, None])
+
+
+def relation_contrast(before: Floats, after: Floats) -> Contrast:
+    """Per feature, from counts by feature, bin and class: did its relation to the class change?
+
+    The classes are first brought to the same balance, or a new balance would show in every feature.
+    """
+    totals = [table.sum(axis=1, keepdims=True) for table in (before, after)]
+    early, late = (t / np.maximum(t.sum(axis=2, keepdims=True), 1e-12) for t in totals)
+    common = np.minimum(early, late)
+    return contrast(before * common / early.clip(1e-12), after * common / late.clip(1e-12))

@@ -12,7 +12,12 @@ from workbench.core.block import Block
 from workbench.core.schema import Feature, Schema
 from workbench.evaluation.change import binning
 from workbench.evaluation.change.binning import Bins, Sample, counts
-from workbench.evaluation.change.contrast import Contrast, contrast, spread_contrast
+from workbench.evaluation.change.contrast import (
+    Contrast,
+    contrast,
+    relation_contrast,
+    spread_contrast,
+)
 
 Kind = Literal["concept", "inputs", "balance", "nothing", "unknown"]
 
@@ -95,16 +100,16 @@ def _explain(
     within = contrast(*(table.transpose(0, 2, 1) for table in tables))
     mix = contrast(*(table[:1].sum(axis=1, keepdims=True) for table in tables))
     shifted, unbalanced = moved.p < limit, bool(mix.p[0] < alpha)
-    relation, related = rows.relation(rows.X, moved, limit)
-    if related.any() and shifted.any():
+    changed, relation, related = rows.relation(rows.X, moved, limit)
+    if changed and shifted.any():
         # A sensor that is offset or rescaled keeps its order, and is no change of concept.
         ranked = rows.relation(rows.ranked(shifted), moved._replace(p=moved.p + 1), limit)
-        if not ranked[1].any():
-            relation, related = ranked
+        if not ranked[0]:
+            changed, relation, related = ranked
     kind: Kind
     if unbalanced and not (within.p < limit).any():
         kind = "balance"
-    elif related.any() or (unbalanced and not shifted.any()):
+    elif changed or (unbalanced and not shifted.any()):
         kind = "concept"
     else:
         kind = "inputs" if shifted.any() else "nothing"
@@ -160,15 +165,16 @@ class _Rows:
                 X[known, j] = sum(sides) / max(2 * len(ordered), 1)
         return X
 
-    def relation(self, X: Floats, moved: Contrast, limit: float) -> tuple[Floats, Bools]:
-        """Per feature: how much the class changed for equal inputs, and whether clearly."""
+    def relation(self, X: Floats, moved: Contrast, limit: float) -> tuple[bool, Floats, Bools]:
+        """Whether equal inputs get other classes; and per feature how much, and whether clearly."""
         strongest = np.argsort(-moved.size)[:_BALANCED]
         weights = self._overlap(X, strongest[moved.p[strongest] < limit])
-        single = contrast(*self.tables(*self.coded(X, _BINS), weights))
-        size, clear = single.size, single.p < limit
+        tables = self.tables(*self.coded(X, _BINS), weights)
+        changed, single = bool((contrast(*tables).p < limit).any()), relation_contrast(*tables)
+        size, clear = single.size, (single.p < limit) & changed
         # Some boundaries, such as a checkerboard's, show in no single feature.
         chosen = np.argsort(single.p)[:_PAIRED]
-        if not clear.any() and len(chosen) > 1:
+        if not changed and len(chosen) > 1:
             pairs = np.array(list(combinations(range(len(chosen)), 2)))
             codes, bins = self.coded(X, _PAIR_BINS, chosen)
             joint = codes[:, pairs[:, 0]] * bins + codes[:, pairs[:, 1]]
@@ -176,7 +182,7 @@ class _Rows:
             best = double.p.argmin()
             if double.p[best] < limit / len(pairs):
                 size[chosen[pairs[best]]], clear[chosen[pairs[best]]] = double.size[best], True
-        return size, clear
+        return changed or bool(clear.any()), size, clear
 
     @one_blas_thread()
     def _overlap(self, X: Floats, columns: Ints) -> Floats | None:

@@ -10,7 +10,7 @@ from workbench.core.block import Block
 from workbench.core.schema import Schema
 from workbench.evaluation.change import binning
 from workbench.evaluation.change.binning import Bins, Sample
-from workbench.evaluation.change.contrast import contrast, spread_contrast
+from workbench.evaluation.change.contrast import relation_contrast, spread_contrast
 
 _BINS, _CLASSES = 6, 6
 _REACH = 3  # samples on each side of a point
@@ -61,7 +61,7 @@ class ChangeHistory:
         for at in range(1, len(tables)):
             before = np.sum(tables[max(0, at - _REACH) : at], axis=0)
             after = np.sum(tables[at : at + _REACH], axis=0)
-            for heat, test in ((moved, spread_contrast), (relation, contrast)):
+            for heat, test in ((moved, spread_contrast), (relation, relation_contrast)):
                 p, size = test(before, after)
                 heat[:, at - 1] = size * (p < _CHANCE)
         return Changes(self._names, moved, relation)

@@ -1,7 +1,7 @@
 """Plots whose x axis is the stream's rows."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QTransform
+from PySide6.QtGui import QFontMetrics, QMouseEvent, QPainter, QTransform
 from PySide6.QtWidgets import QApplication
 
 from workbench.ui.live.shown import ShownRun
@@ -33,7 +33,9 @@ class RowPlot(Plot):
     def restyle(self) -> None:
         super().restyle()
         # The same for all, so that plots above one another line up.
-        self.left.setWidth((3 if self._narrow else 4.6) * QApplication.fontMetrics().height())
+        self.left.setWidth(
+            (3 if self._narrow else 4.6) * QFontMetrics(QApplication.font()).height()
+        )
 
     def point(self, hover_row: int | None, cursor_row: int | None) -> None:
         if (hover_row, cursor_row) != (self.hover_row, self.cursor_row):
@@ -105,7 +107,7 @@ class Strip(RowPlot):
     def display(self, run: ShownRun | None) -> None:
         self.run = run
         lanes = self.lanes_of(run) if run else []
-        metrics = QApplication.fontMetrics()
+        metrics = QFontMetrics(QApplication.font())
         height = len(lanes) * (metrics.height() + 8)
         if lanes != self.lanes or height != self.height():
             self.lanes = lanes
