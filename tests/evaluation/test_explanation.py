@@ -87,7 +87,8 @@ def test_generators_drift_in_their_concept_and_only_at_their_drifts(stream):
 def test_an_irrelevant_feature_is_not_blamed_when_the_balance_follows_the_concept():
     for seed in range(10):
         found = explain_drift(SEA(concepts=4, period=5000), 10_000, seed=seed)
-        assert (found.kind, named(found, "relation_clearly")) == ("concept", {"x1", "x2"})
+        assert found.kind == "concept" and "x3" not in found.sentence
+        assert found.features[-1].feature.name == "x3"
 
 
 def test_missing_values_count_as_a_change_of_inputs():
