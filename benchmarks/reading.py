@@ -23,7 +23,8 @@ import json, resource, sys, time
 from workbench import Experiment, Run
 marks, start = {}, time.perf_counter()
 def note(result):
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak /= 2**20 if sys.platform == "darwin" else 2**10
     marks.setdefault("first", time.perf_counter() - start)
     if result.rows > result.expected_rows / 10:
         marks.setdefault("early", (peak, result.expected_rows))

@@ -1,5 +1,6 @@
 """The entry point: a command if one is named, otherwise the window."""
 
+import gc
 import sys
 from pathlib import Path
 
@@ -10,9 +11,14 @@ def main() -> None:
         from workbench.ui.launch import launch
 
         sys.exit(launch(arguments[0] if arguments else None))
+    # Libraries make many objects that live to the end. Searching them for garbage, while they
+    # load and again on leaving, is a fifth of a short run.
+    gc.set_threshold(100_000)
     from workbench.cli.app import main as command
 
-    sys.exit(command(arguments))
+    code = command(arguments)
+    gc.freeze()
+    sys.exit(code)
 
 
 def _is_file(word: str) -> bool:

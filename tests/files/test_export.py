@@ -161,3 +161,13 @@ def test_a_mangled_file_gives_valid_rows_or_our_error(write, case, changes):
         data = data[:at] + junk + data[at + length :]
     with contextlib.suppress(DataError):
         assert len(read(write(data, "mangled" + "".join(case.suffixes)))[1])
+
+
+def test_sparse_rows_that_moa_would_misread_are_written_in_full(tmp_path):
+    schema = Schema(
+        (Feature("x"), Feature("k", ("p", "q"))), ("no", "yes", "not sure"), sparse=True
+    )
+    block = Block.of(schema, [[0, 0], [np.nan, 1], [0, np.nan]], [2, 1, 1])
+    export(stream_of(schema, block), tmp_path / "a.arff")
+    rows = (tmp_path / "a.arff").read_text().splitlines()[-3:]
+    assert rows == ["0,p,'not sure'", "{0 NaN,1 q,2 yes}", "0,?,yes"]

@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from tests.ui.driving import PATIENCE, click, run_to_end
 from workbench import File
 from workbench.streams.files import preview
+from workbench.streams.files.source import Source
 from workbench.ui import dialogs
 
 PONDS = "id,depth,frogs,newts,state\n1,1.5,0,1,dry\n2,,1,1,wet\n3,4,1,0,wet\n4,2,0,0,wet\n"
@@ -98,3 +99,12 @@ def test_the_stream_is_exported(qtbot, window, open_page, tmp_path, monkeypatch)
     next(x for x in window.files.exports.actions() if "ARFF" in x.text()).trigger()
     qtbot.waitUntil(lambda: "Saved 4 rows" in window.banner.message.text(), timeout=PATIENCE)
     assert File(tmp_path / "out.arff").open().take().y.tolist() == [0, 1, 1, 1]
+
+
+def test_a_run_that_starts_over_ends_well_in_the_window(qtbot, window, tmp_path, monkeypatch):
+    monkeypatch.setattr(Source, "sample_bytes", 1000)
+    (tmp_path / "late.csv").write_text("x,c\n" + f"0.{'5' * 50},a\n1,b\n" * 30_000 + "2,late\n")
+    window.files.open(tmp_path / "late.csv")
+    result = run_to_end(qtbot, window)
+    assert (result.status, result.rows) == ("finished", 60_001)
+    assert result.schema.classes == ("a", "b", "late")

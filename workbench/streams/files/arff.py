@@ -10,7 +10,14 @@ import numpy as np
 
 from workbench.core.errors import DataError
 from workbench.streams.files import labels
-from workbench.streams.files.arff_header import ONE_VALUE, BadLine, read_header, tokens, unquote
+from workbench.streams.files.arff_header import (
+    ONE_VALUE,
+    SPARSE_RELATION,
+    BadLine,
+    read_header,
+    tokens,
+    unquote,
+)
 from workbench.streams.files.arff_sparse import SparseRows, cell_text
 from workbench.streams.files.source import (
     MAX_DENSE_COLUMNS,
@@ -53,7 +60,8 @@ class Arff(TextSource):
                 raise
         if not first:
             raise self.fault(self.header.data_line, "there are no rows after @data.")
-        self.sparse = any(line[0] == "{" for line in first)
+        marked = self.header.relation.partition(":")[0] == SPARSE_RELATION
+        self.sparse = marked or any(line[0] == "{" for line in first)
         self._delimiter = next((mark for mark in ",\t " if mark in first[0]), ",")
 
     def find_labels(self) -> Sequence[int]:
@@ -62,7 +70,7 @@ class Arff(TextSource):
             return labels.from_mulan(self, xml)
         if count := labels.meka_count(self.header.relation):
             return labels.by_count(self, count, self.header.relation_line)
-        return ()
+        return super().find_labels()
 
     def measure(self, whole: bool) -> dict[int, int]:
         depths = dict.fromkeys(self.header.nested, 1)

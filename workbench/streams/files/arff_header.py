@@ -18,6 +18,8 @@ from workbench.streams.files.source import (
     shown,
 )
 
+SPARSE_RELATION = "sparse stream"  # how export marks one, whose first rows may be written in full
+
 _VALUE = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|[^\s,{}%'"][^\s,{}%]*+"""
 ONE_VALUE = re.compile(_VALUE, re.A)
 _TOKEN = re.compile(rf"""{_VALUE}|[{{}}'"]|%.*""", re.A)

@@ -12,7 +12,7 @@ NO_NUMBER |= {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#nv"}
 EITHER_MARK = ".,"  # as `decimal`: neither mark groups thousands
 
 _GROUPING = str.maketrans({"−": "-", "\u00a0": " ", "\u202f": " ", "’": " ", "'": " "})
-_GROUPING |= {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # full-width forms
+_GROUPING |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width forms
 _DRESSED = re.compile(r"([-+]?)[$€£¥]? ?([-+]?)([\d.,][\d., ]*?)([eE][-+]?\d+)? ?([%$€£¥]?)", re.A)
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # a fraction, or thousands
 _BY_MARK = {

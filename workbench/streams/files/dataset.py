@@ -58,6 +58,8 @@ def _bundled(name: str) -> Any:
 
 
 def _download(name: str) -> Any:
+    from http.client import HTTPException
+
     from sklearn import datasets
 
     number = int(name) if name.isdecimal() else OPENML_IDS.get(name)
@@ -71,7 +73,7 @@ def _download(name: str) -> Any:
                 cache=False,
                 n_retries=1,
             )
-    except OSError as error:
+    except (OSError, HTTPException) as error:
         raise DataError(
             f"Cannot download {name!r} from OpenML ({getattr(error, 'reason', error)}). It needs "
             f"the internet once. These work offline: {', '.join(BUNDLED)}."

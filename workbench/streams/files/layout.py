@@ -138,6 +138,10 @@ class Layout:
 
     def _inputs(self, rows: Rows) -> Matrix:
         worded = sorted(self._retyped | (rows.words.keys() & self._places.keys()))
+        if not rows.sparse:  # their places are free, and filling them here is faster than in X
+            for j in rows.words.keys() & self._places.keys():
+                rows.numbers[:, j] = self._column(rows, j)
+            worded = [j for j in worded if j not in rows.words]
         first, last = self.features[0], self.features[-1]
         adjacent = last - first + 1 == len(self.features)
         X: Matrix = rows.numbers[:, slice(first, last + 1) if adjacent else self._positions]
@@ -208,7 +212,7 @@ class Layout:
         if causes and (bad := np.isin(words.at, list(causes))).any():
             row = int(bad.argmax())
             raise _Broken(row, j, causes[words.at[row]], j in self.findings.doubtful)
-        return np.array(table, dtype=np.float64)[words.at]
+        return np.array(table, dtype=np.float64).take(words.at)
 
     def _number(self, word: str) -> float:
         try:

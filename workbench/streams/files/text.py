@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from workbench.core.errors import DataError
 from workbench.streams.files.source import Source
 
@@ -58,7 +60,7 @@ def read_chunks(
         with io.TextIOWrapper(binary, encoding, errors="surrogateescape") as file:
             while text := _read(file, size, path, line):
                 data, cause = _encode(text.removeprefix("\ufeff"), encoding)
-                length = data.count(b"\n")
+                length = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
                 consumed += len(data)
                 if source:
                     source.progress, source.consumed = raw.tell() / max(total, 1), consumed

@@ -10,6 +10,7 @@ from workbench.core.arrays import Array, Matrix
 from workbench.core.block import Block
 from workbench.core.errors import DataError
 from workbench.core.schema import Feature, Schema
+from workbench.streams.files.arff_header import SPARSE_RELATION
 from workbench.streams.files.cells import looks_like_formula
 from workbench.streams.files.columnar import FORMAT, METADATA
 from workbench.streams.files.source import (
@@ -21,6 +22,7 @@ from workbench.streams.files.source import (
 )
 
 MAX_WRITTEN_COLUMNS = 20_000  # of a sparse stream, in the formats that write every zero
+MAX_MIXED_COLUMNS = 2_000
 _BINARY = ("0", "1")
 
 
@@ -64,7 +66,7 @@ class _Texts:
     def __init__(self, columns: Sequence[Feature], quote: Callable[[str], str], gap: str) -> None:
         import pyarrow as pa
 
-        words = [gap]
+        words = [gap, "NaN"]
         starts: dict[tuple[str, ...], int] = {(): -1}
         for column in columns:
             if column.values not in starts:
@@ -73,13 +75,15 @@ class _Texts:
         self._words = pa.array(words, pa.large_string())
         self._starts = np.array([starts[column.values] for column in columns])
 
-    def __call__(self, values: Array, columns: Array) -> Any:
+    def __call__(self, values: Array, columns: Array, nan: bool = False) -> Any:
+        """With `nan`, a missing number is written as NaN."""
         import pyarrow as pa
 
         starts, missing = self._starts[columns], np.isnan(values)
         numeric = (starts < 0) & ~missing
         numbers = pa.array(values[numeric]).cast(pa.large_string())  # the shortest exact form
         at = np.where(missing | numeric, 0, starts + values).astype(np.int64)
+        at[missing & (starts < 0)] = nan
         at[numeric] = len(self._words) + np.arange(len(numbers))
         return pa.concat_arrays([self._words, numbers]).take(at)
 
@@ -112,7 +116,8 @@ def _arff_text(text: str) -> str:
 def arff(file: IO[bytes], schema: Schema, weighted: bool, blocks: Iterable[Block]) -> None:
     """Labels are last, counted in the relation's name as MEKA does. Weights are in braces."""
     sheet = _Sheet(schema, weighted=False)
-    relation = f"stream: -C -{len(schema.labels)}" if schema.labels else "stream"
+    relation = SPARSE_RELATION if schema.sparse else "stream"
+    relation += f": -C -{len(schema.labels)}" if schema.labels else ""
     header = [f"@relation {_arff_text(relation)}", ""]
     for name, values in sheet.columns:
         kind = "{" + ",".join(map(_arff_text, values)) + "}" if values else "numeric"
@@ -134,8 +139,15 @@ def _sparse_lines(cells: Matrix, texts: _Texts) -> list[str]:
     cells.sort_indices()
     indices = pa.array(cells.indices).cast(pa.large_string())
     space = pa.scalar(" ", pa.large_string())
-    pairs = compute.binary_join_element_wise(indices, texts(cells.data, cells.indices), space)
-    return ["{" + line + "}" for line in _join(pairs, cells.indptr)]
+    values = texts(cells.data, cells.indices, nan=True)  # MOA takes no ? for a number here
+    pairs = compute.binary_join_element_wise(indices, values, space)
+    lines = ["{" + line + "}" for line in _join(pairs, cells.indptr)]
+    # In a sparse row MOA misreads quoted and missing nominal values, so such rows go in full.
+    awkward = [i for i, line in enumerate(lines) if "'" in line or "?" in line]
+    if awkward and cells.shape[1] <= MAX_MIXED_COLUMNS:
+        for i, line in zip(awkward, texts.lines(cells[awkward].toarray()), strict=True):
+            lines[i] = line
+    return lines
 
 
 def _csv_text(text: str) -> str:

@@ -77,5 +77,5 @@ class Grid(QTableView):
             self.setColumnWidth(len(header) - 1, 80)
 
     def chosen_rows(self) -> list[int]:
-        spans = self.selectionModel().selection()
+        spans: Any = self.selectionModel().selection()
         return sorted({row for span in spans for row in range(span.top(), span.bottom() + 1)})

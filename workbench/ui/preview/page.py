@@ -169,7 +169,8 @@ class DataPage(QWidget):
 
     def _enable_tools(self) -> None:
         ready = self.columns.selectionModel().hasSelection() and self._file() is not None
-        for tool in (self.use, self.read, *self.columns.actions()):
+        tools: list[Any] = [self.use, self.read, *self.columns.actions()]
+        for tool in tools:
             tool.setEnabled(ready)
 
     def _selected(self) -> list[str]:
