@@ -195,3 +195,16 @@ def test_filters_that_would_treat_the_two_sets_differently_are_refused():
     with pytest.raises(RunError, match=r"Pipeline\(filters=\[Scale\(\)\]"):
         run("Filtered(CBF, [Scale])", TrainTest(test="CBF"), rows=50)
     assert run("Filtered(CBF, [PAA])", TrainTest(test="Filtered(CBF, [PAA])"), rows=50).rows == 100
+
+
+@pytest.mark.parametrize(
+    ("evaluator", "leaking", "harmless"),
+    [
+        *((name, "Scale", "PAA") for name in ("CrossValidation", "TrainTest", "Holdout")),
+        *((name, "BestFeatures", "Scale") for name in ("DelayedLabels", "LabelBudget")),
+    ],
+)
+def test_no_filter_learns_what_the_evaluator_holds_back(evaluator, leaking, harmless):
+    with pytest.raises(RunError, match=f"{leaking}.. would learn from .* holds back"):
+        run(f"Uncertain(stream=Filtered(CBF, [{leaking}]))", evaluator, rows=50)
+    assert run(f"Filtered(CBF, [{harmless}])", evaluator, rows=50).rows == 50

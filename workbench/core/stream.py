@@ -118,6 +118,7 @@ class Filter(Component):
     kind: ClassVar[str] = "filter"
     stream_only: ClassVar[str] = ""  # why it cannot be part of a learner, such as "drops rows"
     learns: ClassVar[bool] = False  # what it does to a row depends on the rows before
+    reads_labels: ClassVar[bool] = False  # and on their labels
     keeps_inputs: ClassVar[bool] = False  # so that the stream's true concept still applies
 
     @abstractmethod

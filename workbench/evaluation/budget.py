@@ -1,7 +1,7 @@
 """Evaluation in which only a share of the labels can be had."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -32,6 +32,8 @@ class LabelBudget(Windowed):
     >>> round(result.learners[0].metrics["labels_used"], 2)
     0.2
     """
+
+    withholds: ClassVar[str] = "labels"
 
     budget: float = param(0.1, "The share of rows whose label may be asked for.", ge=0, le=1)
     strategy: Literal["random", "uncertainty"] = param("random", "Which labels are asked for.")

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
@@ -19,6 +20,8 @@ _LONG_CHUNK = 256  # rows; from here on, stopping at each chunk's end beats inte
 
 class Deferred(Windowed):
     """Tests each row as it comes, and learns it once its label has arrived."""
+
+    withholds: ClassVar[str] = "labels"
 
     @abstractmethod
     def arrival(self, ids: Ints) -> Ints:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import ClassVar
 
 from workbench.core.block import Block
-from workbench.core.component import Component
-from workbench.core.stream import Reader, Stream
+from workbench.core.component import Component, parts
+from workbench.core.errors import ParameterError
+from workbench.core.stream import Filter, Reader, Stream
 from workbench.core.threads import parallel_map
 from workbench.evaluation.lane import Lane
 from workbench.evaluation.scorer import Horizon
@@ -73,9 +74,28 @@ class Evaluator(Component):
 
     kind: ClassVar[str] = "evaluator"
     ordered: ClassVar[bool] = True  # it scores rows in the stream's order, so drift has a meaning
+    withholds: ClassVar[str] = ""  # what learners must not learn from: some "rows" or "labels"
+
+    def leak(self, stream: Stream) -> str | None:
+        """Why the stream's filters would learn what is withheld from learners, if they would."""
+        for part in parts((stream, self)) if self.withholds else ():
+            if isinstance(part, Filter) and (
+                part.learns if self.withholds == "rows" else part.reads_labels
+            ):
+                return (
+                    f"In the stream, {part} would learn from {self.withholds} that "
+                    f"{type(self).__name__} holds back. Take it out of the stream, and use the "
+                    f"learner Pipeline(filters=[{part}], base=...)."
+                )
+        return None
 
     def open(self, stream: Stream, seed: int) -> Reader:
         """The reader that the bench will hold."""
+        if reason := self.leak(stream):
+            raise ParameterError(reason)
+        return self._open(stream, seed)
+
+    def _open(self, stream: Stream, seed: int) -> Reader:
         return stream.open(seed)
 
     @abstractmethod

@@ -133,6 +133,7 @@ class FiniteEvaluator(Evaluator):
     """Holds all rows in memory. Its curves show the score over the test rows so far."""
 
     ordered: ClassVar[bool] = False
+    withholds: ClassVar[str] = "rows"
 
     def horizon(self) -> Horizon:
         return Horizon(fading=1.0)
@@ -163,7 +164,7 @@ class TrainTest(FiniteEvaluator):
         True, "Without a test set: set aside a random part of each class, not the last rows."
     )
 
-    def open(self, stream: Stream, seed: int) -> Reader:
+    def _open(self, stream: Stream, seed: int) -> Reader:
         return stream.open(seed) if self.test is None else PairedReader(stream, self.test, seed)
 
     def _evaluate(self, bench: Bench, examples: Examples) -> Iterator[None]:

@@ -1,6 +1,7 @@
 """Periodic holdout evaluation."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 from workbench.core.component import param
 from workbench.evaluation.evaluator import Bench, Evaluator, test, train
@@ -12,6 +13,8 @@ class Holdout(Evaluator):
 
     Each test takes fresh rows from the stream, so it measures the present concept.
     """
+
+    withholds: ClassVar[str] = "rows"
 
     period: int = param(4_000, "Rows to learn from between tests.", ge=1, le=10**12)
     test_rows: int = param(1_000, "Rows held out for each test.", ge=1, le=1_000_000)

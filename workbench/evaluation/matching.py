@@ -8,22 +8,15 @@ import numpy as np
 
 from workbench.core.arrays import Ints
 from workbench.core.block import Block
-from workbench.core.component import parts
-from workbench.core.errors import DataError, ParameterError
+from workbench.core.errors import DataError
 from workbench.core.schema import Feature, Schema
-from workbench.core.stream import Filter, Reader, Stream
+from workbench.core.stream import Reader, Stream
 
 
 class PairedReader(Reader):
     """Reads a training stream. Its schema has the classes and values of the test stream too."""
 
     def __init__(self, training: Stream, test: Stream, seed: int) -> None:
-        for part in parts((training, test)):
-            if isinstance(part, Filter) and part.learns:
-                raise ParameterError(
-                    f"{part} would treat the training and test sets differently. Take it out of "
-                    f"the stream, and use the learner Pipeline(filters=[{part}], base=...)."
-                )
         with ExitStack() as opened:
             self.training = opened.enter_context(training.open(seed))
             self.test = _Matched(opened.enter_context(test.open(seed)), self.training.schema)

@@ -59,6 +59,7 @@ class BestFeatures(Filter):
     """
 
     learns: ClassVar[bool] = True
+    reads_labels: ClassVar[bool] = True
 
     count: int = param(5, "How many features to keep.", ge=1, le=10**9)
     period: int = param(1_000, "Labelled rows behind each choice.", ge=10, le=100_000)

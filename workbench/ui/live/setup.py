@@ -117,6 +117,10 @@ class Setup(QFrame):
         for editor in (*self.learners.items, self.evaluator):
             with suppress(ParameterError):
                 editor.object_to(editor.value().objection(self.schema) if self.schema else None)
+        with suppress(ParameterError):
+            evaluator: Any = self.evaluator.value()
+            if leak := evaluator.leak(self.stream.value()):
+                self.evaluator.object_to(leak)
 
     def _probe(self) -> None:
         try:
