@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import pickle
 import socket
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 
 from tests.experiments.troublemakers import _Dies, _Raises, _Waits
 from tests.support import ROOT, easy_rows, stream_of
-from workbench import Experiment, Grid, WorkbenchError, load_comparison, save_grid
+from workbench import Experiment, Grid, Table, WorkbenchError, load_comparison, save_grid
 from workbench.cli.app import main
 from workbench.core import cluster
 from workbench.experiments.grid.run import GridRun
@@ -218,3 +219,11 @@ def test_the_sample_of_format_1_opens():
     assert comparison.name(cell) == "NoChange on data.csv, seed 1"
     assert cell.figures["accuracy"] == 0.75  # the class changes 3 times in 12 rows
     assert comparison.grid().streams[0].path.endswith("data.csv")
+
+
+def test_a_table_reaches_the_workers(tmp_path):
+    table = Table([[row % 7, "pq"[row % 2]] for row in range(60)], ["dry", "dry", "wet"] * 20)
+    grid = Grid(streams=table, learners=["NoChange", "MajorityClass"])
+    there = grid.run(tmp_path, workers=2)
+    assert numbers(there)[0]["accuracy"] == pytest.approx(1 / 3, abs=0.02)
+    assert pickle.loads(pickle.dumps(table)).open().schema == table.open().schema

@@ -122,3 +122,21 @@ def test_a_bad_address_is_said_in_the_banner(qtbot, window):
     idle(qtbot, view)
     assert "'<b>x</b>' is no scheduler address" in window.banner.message.text()
     assert view.controls.run_button.isEnabled()
+
+
+def test_save_and_export_belong_to_the_page_in_view(qtbot, window, tmp_path, monkeypatch):
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda *asked: str(tmp_path / asked[-1]))
+    view = page(window)
+    window.activateWindow()
+    qtbot.waitUntil(window.isActiveWindow)
+    for title, saved, exports in (
+        ("Compare", "grid.toml", view.controls.export.menu()),
+        ("Live", "experiment.toml", window.files.exports),
+    ):
+        window.pages.choose(title)
+        QTest.keyClick(window, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+        idle(qtbot, view)
+        assert [path.name for path in tmp_path.glob("*.toml")] == [saved]
+        (tmp_path / saved).unlink()
+        shown = [entry for entry in window.file_menu.actions() if entry.isVisible()]
+        assert [entry for entry in shown if entry.text() == "&Export"] == [exports.menuAction()]

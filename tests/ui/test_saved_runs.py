@@ -84,3 +84,17 @@ def test_after_closing_the_runs_wait_in_the_menu(qtbot, new_window):
     assert second.live.session.result is None
     named(second.file_menu, "Reopen").trigger()
     assert second.live.session.result.to_dict() == result.to_dict()
+
+
+def test_two_windows_keep_each_other_s_runs_and_settings(qtbot, new_window):
+    first, second = new_window(), new_window()
+    for seed, window in enumerate((first, second)):
+        run_to_end(qtbot, window, SMALL.replace(seed=seed))
+    first.settings.set(recent=["a.csv"])
+    first.close()
+    second.close()
+    third = new_window()
+    assert third.settings.get("recent", []) == ["a.csv"]
+    third.findChild(Recovery).reopen.trigger()
+    session = third.live.session
+    assert {run.result.experiment.seed for run in (session.shown, *session.earlier)} == {0, 1}

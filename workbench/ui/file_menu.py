@@ -42,8 +42,10 @@ class FileMenu(QObject):
             load = partial(self.attempt, self._open_experiment, path)
             self.examples.addAction(action(self, title[0].upper() + title[1:], load))
         self.saving = menu.addSeparator()
-        menu.addAction(action(self, "&Save experiment…", self._save, "Ctrl+S"))
+        save = action(self, "&Save experiment…", self._save, "Ctrl+S")
+        menu.addAction(save)
         self.exports = menu.addMenu("&Export")
+        self.of_live = [save, self.exports.menuAction()]  # they give way to another page's own
         for title, kinds, name, write in (
             ("&Results as CSV…", _CSV, "results.csv", _table(tables.summary_records)),
             ("&Curves as CSV…", _CSV, "curves.csv", _table(tables.curve_records)),
@@ -58,7 +60,8 @@ class FileMenu(QObject):
             ("Copy as &Python", "Ctrl+Shift+P", copying.as_python),
         ):
             copy = partial(self.attempt, self._copy, write_text)
-            menu.addAction(action(self, title, copy, key))
+            self.of_live.append(action(self, title, copy, key))
+            menu.addAction(self.of_live[-1])
         menu.addSeparator()
         menu.addAction(action(self, "&Quit", window.close, "Ctrl+Q"))
 

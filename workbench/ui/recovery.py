@@ -46,9 +46,14 @@ class Recovery(QObject):
         self._session.ended.connect(self.keep)
         window.closing.connect(self._close)
         self.reopen = action(self, "Reopen &last runs", self._reopen_closed)
-        self.reopen.setEnabled(bool(self._folders(closed=True)))
+        self._offered = self._folders(closed=True)
+        self._offer()
+        window.file_menu.aboutToShow.connect(self._offer)
         window.file_menu.insertAction(window.files.examples.menuAction(), self.reopen)
         self._recover()
+
+    def _offer(self) -> None:
+        self.reopen.setEnabled(bool(self._folders(closed=True)))
 
     def keep(self) -> None:
         if (work := self._work()) and self._claim():
@@ -99,16 +104,15 @@ class Recovery(QObject):
             self._window.banner.alert(f"Your work would not survive a crash. {reason}")
 
     def _close(self) -> None:
-        """A closed window's runs stay until another window closes with runs of its own."""
+        """A closed window's runs stay until a window opened later closes with runs of its own."""
         self._timer.stop()
         self.background.finish(10)
         work = self._work()
         if work.keys() - {_SETUP} and self._claim():
             with suppress(WorkbenchError, OSError):
                 self._write(work)
-                older = self._folders(closed=True)
                 (self.folder / _CLOSED).touch()
-                for folder in set(older) - {self.folder}:
+                for folder in self._offered:
                     shutil.rmtree(folder, ignore_errors=True)
         else:
             for folder in filter(None, (self.folder, self._recovered)):
@@ -142,7 +146,7 @@ class Recovery(QObject):
                 return
 
     def _reopen_closed(self) -> None:
-        for folder in self._folders(closed=True)[:1]:
+        for folder in reversed(self._folders(closed=True)):
             self._window.files.attempt(self._show, folder)
 
     def _show(self, folder: Path) -> bool:

@@ -33,6 +33,7 @@ def add_to(window: "Window") -> None:
     files.openers[".json"] = lambda path: _compare(window).open_results(path)
     save = action(window, "Save r&un…", partial(files.attempt, _save, window), "Ctrl+Shift+S")
     window.file_menu.insertAction(files.exports.menuAction(), save)
+    files.of_live.append(save)
     export = partial(_export_predictions, window, Background(window))
     files.exports.addAction(action(window, "Every pr&ediction…", export))
 

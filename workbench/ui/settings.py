@@ -16,16 +16,21 @@ class Settings:
 
     def __init__(self) -> None:
         self._path = user_folder() / "settings.json"
-        self._values: dict[str, Any] = {}
+        self._unsaved: dict[str, Any] = {}
+
+    def _read(self) -> dict[str, Any]:
+        """Anew each time, since another window may have written."""
         with suppress(OSError, ValueError, TypeError):
-            self._values = dict(json.loads(self._path.read_bytes()))
+            return dict(json.loads(self._path.read_bytes())) | self._unsaved
+        return dict(self._unsaved)
 
     def get(self, key: str, default: Any) -> Any:
         """The stored value, if it is of the default's type."""
-        value = self._values.get(key)
+        value = self._read().get(key)
         return value if type(value) is type(default) else default
 
     def set(self, **values: Any) -> None:
-        self._values.update(values, format=FORMAT)
+        self._unsaved.update(values, format=FORMAT)
         with suppress(WorkbenchError):
-            write_text(self._path, json.dumps(self._values, indent=1))
+            write_text(self._path, json.dumps(self._read(), indent=1))
+            self._unsaved.clear()

@@ -25,7 +25,7 @@ class Study(QObject):
         self._window, self._live = window, window.live
         self._background = Background(self)
         self.page: TradeOffView | None = None
-        self.action = action(self, "Data-reduction st&udy", self.start, "Ctrl+Shift+R")
+        self.action = action(self, "Data-reduction st&udy", self.start, "Ctrl+Shift+U")
         window.menus.run.addSeparator()
         window.menus.run.addAction(self.action)
         self._live.session.started.connect(self._began)

@@ -53,7 +53,7 @@ class Controls(QWidget):
         self.stop_button = tool_button(session.stop, "Stop", "stop", "Finished cells are kept")
         self.export = tool_button(lambda: None, "Export", "chevron-down")
         self.export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.export.setMenu(menu := QMenu(self))
+        self.export.setMenu(menu := QMenu("&Export", self))
         for suffix, title in FORMATS.items():
             menu.addAction(action(self, f"{title}…", partial(self._export, title, suffix)))
         menu.addAction(action(self, "Every cell as CSV…", self._export_cells))
@@ -64,6 +64,8 @@ class Controls(QWidget):
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.progress.setFixedWidth(140)
         self.save = tool_button(partial(attempt, self._save), "Save grid…")
+        self._filing = [action(self, "&Save grid…", self.save.click, "Ctrl+S"), menu.menuAction()]
+        window.file_menu.insertActions(window.files.copying, self._filing)
         files = row(
             tool_button(partial(attempt, self._ask_to_open), "Open results…"),
             self.save,
@@ -78,10 +80,11 @@ class Controls(QWidget):
         self.take_keys(False)
 
     def take_keys(self, mine: bool) -> None:
-        """The keys for Run and Stop belong to the page in view."""
+        """Run, Stop, Save and Export, with their keys, belong to the page in view."""
         transport = self._window.live.transport
-        for own, live in ((self.run, transport.run), (self.stop, transport.stop)):
+        for own in (self.run, self.stop, *self._filing):
             own.setVisible(mine)
+        for live in (transport.run, transport.stop, *self._window.files.of_live):
             live.setVisible(not mine)
 
     def _refresh(self) -> None:
@@ -91,7 +94,8 @@ class Controls(QWidget):
         self.run_button.setEnabled(run is None)
         self.stop.setEnabled(run is not None)
         self.stop_button.setEnabled(run is not None)
-        self.export.setEnabled(self._session.analysis is not None)
+        for export in (self.export, self.export.menu()):
+            export.setEnabled(self._session.analysis is not None)
         cells = comparison.cells if comparison else []
         done = sum(1 if cell.state == "failed" else cell.progress for cell in cells)
         self.progress.setValue(int(1000 * done / max(1, len(cells))))
