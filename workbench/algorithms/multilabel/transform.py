@@ -88,7 +88,7 @@ def batches(block: Block, train: bool, due: Callable[[], int]) -> Iterator[slice
 
 
 def label_views(labels: Sequence[str], models: Sequence[Model]) -> list[Any]:
-    """Linear models' weights as one view, with a row each; otherwise the first models' own views."""
+    """The first models' own views or, if they are linear, their weights as one."""
     views = [view for model in models[:_SHOWN_MODELS] for view in model.describe()[:1]]
     if len(views) < len(models[:_SHOWN_MODELS]):
         return []

@@ -49,7 +49,8 @@ class KeepLabels(Filter):
         ranked = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
         if not ranked:
             raise DataError(f"KeepLabels found no label in the first {self.rows:,} rows.")
-        return _TheseLabels(kept=sorted({*ranked[: self.frequent], *ranked[::-1][: self.rare]}))
+        kept = {*ranked[: self.frequent], *ranked[::-1][: self.rare]}
+        return _TheseLabels(kept=tuple(sorted(kept)))
 
     def build(self, schema: Schema, seed: int = 1) -> Transform:
         raise ParameterError("KeepLabels must count the labels first. Use it in Filtered.")
