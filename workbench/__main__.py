@@ -1,11 +1,14 @@
 """The entry point: a command if one is named, otherwise the window."""
 
 import gc
+import os
 import sys
 from pathlib import Path
 
 
 def main() -> None:
+    # Learners keep matrix products on their own thread, so a pool for them would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 1 and _is_file(arguments[0])):
         from workbench.ui.launch import launch

@@ -11,6 +11,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from workbench.core import clock, lanes_compiler, pipelines
 from workbench.core.folders import cache_folder
@@ -36,12 +37,27 @@ def dispatcher(kernel: Kernel) -> Any:
         usual = _config.CACHE_LOCATOR_CLASSES
         _config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
         try:
-            compiled.enable_caching()
+            compiled._cache = _Cache(kernel.function)
         except OSError:
             pass  # no writable folder: compile in every process
         finally:
             _config.CACHE_LOCATOR_CLASSES = usual
+    for step in ("typeof_pyval", "_compile_for_args"):  # taken only when a call brings new types
+        setattr(compiled, step, clock.uncounted()(getattr(compiled, step)))
     return compiled
+
+
+class _Cache(caching.FunctionCache):
+    """Loads a kernel without first readying the compiler, which imports SciPy among much else."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            if saved := self._cache_file.load(self._index_key(sig, target_context.codegen())):
+                _, _, (machine_code, _) = saved[0]
+                if b"NRT_" in machine_code:  # it allocates, and so calls Numba's runtime
+                    rtsys.initialize(target_context)
+                return self._impl.rebuild(target_context, saved)
+        return None
 
 
 class Locator(caching._CacheLocator):

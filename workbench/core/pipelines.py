@@ -11,6 +11,15 @@ class _HelperLibrary(codegen.JITCodeLibrary):
     def _optimize_final_module(self) -> None:
         pass
 
+    def _finalize_specific(self) -> None:
+        """Keep a copy for the callers, and make no machine code."""
+        self._finalized = True
+        self._get_module_for_linking()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+        super()._finalize_specific()
+
 
 class _CompactLibrary(codegen.JITCodeLibrary):
     """Loops stay as they are written. Unrolling only costs time where they run once or twice."""
