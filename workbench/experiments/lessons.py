@@ -26,7 +26,7 @@ class Step(Component):
     panel: str | None = param(None, "The inspector's panel, by its title; by default none.")
     learner: int = param(1, "The learner to inspect, from 1.", ge=1)
     metrics: tuple[str, str] | None = param(None, "What the two plots show.")
-    table: Literal["Results", "Detectors"] = param("Results", "The table under the plots.")
+    table: Literal["Results", "Detectors"] | None = param(None, "A table to show under the plots.")
     zoom: tuple[int, int] | None = param(None, "The first and last row in view; by default all.")
 
     @model_validator(mode="after")

@@ -6,37 +6,24 @@ import signal
 import sys
 import threading
 import traceback
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import explain
 from workbench.ui.system import obstacle
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+    from workbench.ui.window import Window
 
 
 def launch(file: str | None) -> int:
     if reason := obstacle():
         print(reason, file=sys.stderr)
         return 2
-    # A collection in a worker thread could destroy Qt objects there, so a timer does them all.
-    gc.disable()
-    # A worker that holds the GIL for the usual 5 ms at a time would make painting stutter.
-    sys.setswitchinterval(0.0005)
-
-    from PySide6.QtCore import QTimer
-    from PySide6.QtWidgets import QApplication
-
-    from workbench.ui.window import Window
-
-    app = QApplication(["Stream Workbench"])
-    window = Window()
-    window.show()
-    app.processEvents()
-    window.add_features()
+    app, window = open_window()
     if file:
         window.files.open(file)
-    gc.freeze()
-    collector = QTimer(app, interval=250)
-    collector.timeout.connect(_collect)
-    collector.start()
 
     def report(kind: Any, error: BaseException, trace: Any) -> None:
         traceback.print_exception(error)
@@ -51,6 +38,32 @@ def launch(file: str | None) -> int:
         sys.stdout.flush()
         os._exit(code)
     return code
+
+
+def open_window() -> tuple["QApplication", "Window"]:
+    # A collection in a worker thread could destroy Qt objects there, so a timer does them all.
+    gc.disable()
+    # A worker that holds the GIL for the usual 5 ms at a time would make painting stutter.
+    sys.setswitchinterval(0.0005)
+
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from workbench.ui.window import Window, opening_example
+
+    app = QApplication(["Stream Workbench"])
+    window = Window()
+    window.show()
+    app.processEvents()
+    window.add_features()
+    gc.freeze()
+    collector = QTimer(app, interval=250)
+    collector.timeout.connect(_collect)
+    collector.start()
+    # Loads Numba and the commonest kernels, or compiles them, while the user looks around.
+    warm_up = opening_example().replace(rows=300)
+    threading.Thread(target=warm_up.run, name="workbench-warm-up", daemon=True).start()
+    return app, window
 
 
 def _collect() -> None:

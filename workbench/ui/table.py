@@ -91,7 +91,10 @@ class TextTable(QTableWidget):
             cell.setToolTip(tip(text))
         # Columns only widen, so that they do not jitter as the figures change.
         width = (
-            self.fontMetrics().horizontalAdvance(text[: self._widest]) + self._padding + 24 * dotted
+            self.fontMetrics().horizontalAdvance(text[: self._widest])
+            + self._padding
+            + 24 * dotted
+            + 2
         )
         if width > self.columnWidth(column):
             self.setColumnWidth(column, width)

@@ -22,8 +22,11 @@ from workbench.ui.settings import Settings
 from workbench.ui.theme import icon, themes
 from workbench.ui.widgets import Banner, Tabs, column
 
-OPENING_EXAMPLE = "recurring-drift.toml"
 _PATIENCE = 2.0  # seconds to wait for a thread when closing
+
+
+def opening_example() -> Experiment:
+    return load_experiment(resource("examples", "recurring-drift.toml"))
 
 
 class Window(QMainWindow):
@@ -85,7 +88,7 @@ class Window(QMainWindow):
         try:
             experiment = from_table(self.settings.get("setup", {}), Path.cwd())
         except WorkbenchError:
-            experiment = load_experiment(resource("examples", OPENING_EXAMPLE))
+            experiment = opening_example()
         self.show_experiment(experiment)
 
     def _remember_setup(self) -> None:

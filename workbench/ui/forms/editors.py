@@ -6,16 +6,16 @@ from itertools import count
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
-from workbench.core.component import Component
+from workbench.core.component import Component, notation
 from workbench.core.errors import ParameterError
 from workbench.core.parameters import Parameter, parameters
 from workbench.ui.forms.fields import Field, Fits
 from workbench.ui.forms.form import Form, anything
-from workbench.ui.forms.picker import Picker, offered
+from workbench.ui.forms.picker import Picker, PickerButton, offered
 from workbench.ui.theme import icon, swatch, theme, themes
-from workbench.ui.widgets import caption, column, discard, frame, label, row, say, tip, tool_button
+from workbench.ui.widgets import column, discard, frame, label, row, say, tip, tool_button
 
 
 class ComponentEditor(QFrame):
@@ -28,10 +28,8 @@ class ComponentEditor(QFrame):
         self.base, self._fits = base, fits
         self.form: Form | None = None
         self.colour: int | None = None  # its place in the palette, in a coloured list
-        self.button = QPushButton()
-        self.button.setProperty("role", "picker")
+        self.button = PickerButton()
         self.button.setAccessibleName(f"Choose the {base.kind}")
-        self.button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.button.clicked.connect(self._pick)
         self.fold = tool_button(lambda: self.unfold(self._body.isHidden()), help="Parameters")
         self._body = frame("nested")
@@ -54,6 +52,8 @@ class ComponentEditor(QFrame):
             self.unfold(True)
             raise
         self.button.setToolTip(tip(f"{component.summary()}\n{component}"))
+        # A folded form hides what sets this one apart from others of its class.
+        self.button.name(component.title(), _gist(component) if self._folded else "")
         return component
 
     def set_value(self, component: Component | None) -> None:
@@ -103,13 +103,24 @@ class ComponentEditor(QFrame):
             if self.form:
                 self.form.changed.connect(self.changed)
                 self._place.addWidget(self.form)
-        self.button.setText(caption(cls.title()) if cls else "None")
+        self.button.name(cls.title() if cls else "None")
         self.object_to(None)
         self.unfold(not self._folded)
         return self.form
 
     def _pick(self) -> None:
         Picker(self.button, offered(self.base, self._fits), self.choose)
+
+
+def _gist(component: Component) -> str:
+    return ", ".join(_part(name, value) for name, value in component.changed().items())
+
+
+def _part(name: str, value: Any) -> str:
+    nested = value if isinstance(value, tuple) else (value,)
+    if nested and all(isinstance(item, Component) for item in nested):
+        return " + ".join(repr(item).replace("()", "") for item in nested)
+    return f"{name}={notation(value)}"
 
 
 class ListEditor(QWidget):

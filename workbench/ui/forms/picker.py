@@ -4,13 +4,23 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
+    QPushButton,
+    QSizePolicy,
     QStyle,
     QStyledItemDelegate,
     QWidget,
@@ -21,7 +31,7 @@ from workbench.core.component import Component
 from workbench.core.parameters import parameters
 from workbench.ui.forms.fields import Fits
 from workbench.ui.theme import theme
-from workbench.ui.widgets import column, tip
+from workbench.ui.widgets import caption, column, tip
 
 _SUMMARY = Qt.ItemDataRole.UserRole
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -37,6 +47,43 @@ def offered(base: type[Component], fits: Fits) -> list[type[Component]]:
         ):
             classes.append(cls)
     return classes
+
+
+class PickerButton(QPushButton):
+    """Shows the chosen component's title, and after it as much of a remark as fits."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "picker")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._title = self._remark = ""
+
+    def name(self, title: str, remark: str = "") -> None:
+        self._title, self._remark = title, remark
+        self.setText(caption(self._shorten(title, self._room())))
+        self.update()
+
+    def _room(self) -> int:
+        return self.width() - 30 - (0 if self.icon().isNull() else self.iconSize().width() + 4)
+
+    def _shorten(self, text: str, room: int) -> str:
+        return self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.name(self._title, self._remark)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        room = self._room() - self.fontMetrics().horizontalAdvance(self._title) - 6
+        if self._remark and room > 30:
+            with QPainter(self) as painter:
+                painter.setFont(QApplication.font())
+                painter.setPen(QColor(theme().muted))
+                text = painter.fontMetrics().elidedText(
+                    self._remark, Qt.TextElideMode.ElideRight, room
+                )
+                box = self.rect().adjusted(self.width() - 21 - room, 0, 0, 0)
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class Picker(QFrame):

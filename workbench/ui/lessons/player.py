@@ -72,6 +72,7 @@ class Player(QFrame):
                 self._window.show_experiment(self._own_setup)
         self.lesson, self._session.fixed_pace = None, None
         self._outline(None)
+        self._live.results.show()
         for chart in self._live.charts.metrics:
             chart.choose("")
         self._window.menus.setup.setChecked(self._own_layout[0])
@@ -105,7 +106,8 @@ class Player(QFrame):
         self._session.set_learner(step.learner - 1)
         if step.panel:
             live.inspector.choose(step.panel)
-        live.results.tabs.choose(step.table)
+        live.results.tabs.choose(step.table or "Results")
+        live.results.setVisible(step.point == "table" or step.table is not None)
         for chart, key in zip(live.charts.metrics, step.metrics or ("", ""), strict=True):
             chart.choose(key)
         self._outline(step.point)

@@ -43,6 +43,10 @@ class Results(QFrame):
         self.earlier.itemChanged.connect(self._tick)
         self._list_earlier()
 
+    def height_for(self, learners: int) -> int:
+        line = self.fontMetrics().height() + 10
+        return self.tabs.bar.sizeHint().height() + (learners + 1) * line + 30
+
     def _schedule(self) -> None:
         if not (self._session.result and self._session.result.status == "running"):
             self.refresh()

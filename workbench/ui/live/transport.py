@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QMenu,
@@ -71,6 +71,9 @@ class Transport(QWidget):
         themes().changed.connect(self._restyle)
         self._restyle()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
     def _step_menu(self) -> QMenu:
         menu, group = QMenu("Step si&ze", self), QActionGroup(self)
         for rows in _STEPS:
@@ -110,6 +113,7 @@ class Transport(QWidget):
         self.run_button.setIcon(icon("run", theme().on_accent))
         width = self.fontMetrics().horizontalAdvance
         self.run_button.setMinimumWidth(int(width("Resume") * 1.2) + 48)
+        self.progress.setHidden(theme().presenting)
         self.pace_text.setFixedWidth(width("10 s a run") + 14)
         self._refresh()
 
@@ -120,9 +124,13 @@ class Transport(QWidget):
         self.pause.setEnabled(going and not session.paused)
         self.stop.setEnabled(going)
         rows = result.expected_rows if result else 0
-        self.pace_text.setText(_pace_words(session.pace_position, rows or 100_000))
+        pace = _pace_words(session.pace_position, rows or 100_000)
+        self.pace_text.setText("guided" if session.fixed_pace else pace)
         self.progress.setValue(1000 * result.rows // rows if result and rows else 0)
-        self.status.setText(self._status())
+        status, room = self._status(), self.status.width()
+        if result and self.fontMetrics().horizontalAdvance(status) > room > 0:
+            status = "Compiling…" if status.startswith("Compiling") else f"{result.rows:,} rows"
+        self.status.setText(status)
 
     def _status(self) -> str:
         result = self._session.result

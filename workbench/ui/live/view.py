@@ -10,7 +10,7 @@ from workbench.ui.live.session import Session
 from workbench.ui.live.setup import Setup
 from workbench.ui.live.transport import Transport
 from workbench.ui.plots.charts import Charts
-from workbench.ui.theme import themes
+from workbench.ui.theme import theme, themes
 from workbench.ui.widgets import Banner, Tabs, column, frame, row
 
 
@@ -19,6 +19,7 @@ class LiveView(QWidget):
         super().__init__()
         self._banner = banner
         self._reported: list[str] = []
+        self._fitted = 0  # the table's height, unless the user has chosen another
         self.session = Session(self)
         self.setup = Setup()
         self.transport = Transport(self.session, self.start)
@@ -29,7 +30,10 @@ class LiveView(QWidget):
         self.stage.add("Plots", self.charts)
         self.stage.bar.hide()
         card = self.stage_card = frame("card")
-        column(row(self.stage.bar, None), self.stage, on=card, margin=8, gap=2)
+        self._above_stage = row(None)
+        column(self._above_stage, self.stage, on=card, margin=8, gap=0)
+        self.stage.changed.connect(self._place_tabs)
+        self._place_tabs(self.stage.current)
         self.rows = splitter(Qt.Orientation.Vertical, {card: 520, self.results: 135}, card)
         parts: dict[QWidget, int] = {self.setup: 280, self.rows: 650, self.inspector: 330}
         self.columns = splitter(Qt.Orientation.Horizontal, parts, self.rows)
@@ -40,6 +44,26 @@ class LiveView(QWidget):
         self.session.moment_changed.connect(lambda: self.charts.set_cursor(self.session.cursor))
         self.charts.pointed.connect(self.session.set_cursor)
         themes().changed.connect(self._show_result)
+        themes().changed.connect(self._make_room)
+
+    def _place_tabs(self, page: str) -> None:
+        """Beside the legend on the plots' page, where a line of their own would cost too much."""
+        hidden = self.stage.bar.isHidden()
+        line = self.charts.top_line if page == "Plots" else self._above_stage
+        line.addWidget(self.stage.bar, alignment=Qt.AlignmentFlag.AlignTop)
+        self.stage.bar.setHidden(hidden)
+
+    def _make_room(self) -> None:
+        """Widen the columns for the type size, and fit the table to its learners."""
+        self.setup.setMinimumWidth(int(250 * theme().scale))
+        self.inspector.setMinimumWidth(int(300 * theme().scale))
+        if result := self.session.result:
+            plots, table = self.rows.sizes()
+            wanted = self.results.height_for(len(result.experiment.learners))
+            wanted = min(wanted, int(0.36 * (plots + table)))
+            if wanted > table or table == self._fitted:
+                self.rows.setSizes([plots + table - wanted, wanted])
+                self._fitted = wanted
 
     def add_page(self, title: str, page: QWidget) -> None:
         """Put a page beside the plots. A new run brings the plots back."""
@@ -60,6 +84,7 @@ class LiveView(QWidget):
         self._reported = []
         self.stage.choose("Plots")
         self.charts.show_all()
+        self._make_room()
 
     def _show_result(self) -> None:
         session, result = self.session, self.session.result

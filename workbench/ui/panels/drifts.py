@@ -101,7 +101,7 @@ class DriftsPanel(Panel):
             self.features.strong = np.array([(f.moved_clearly, f.relation_clearly) for f in top])
             self.features.full, self.features.chosen = max(0.3, float(values.max())), 0
             names = [change.feature.name for change in top]
-            self.features.display(names, ("Moved", "Relation to class"), values)
+            self.features.display(names, ("Moved", "Class relation"), values)
             self._show_feature(0)
             self.evidence.show()
 

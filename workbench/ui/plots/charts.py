@@ -12,7 +12,7 @@ from workbench.ui.plots.legend import Entry, Legend
 from workbench.ui.plots.metric_chart import MetricChart
 from workbench.ui.plots.over_rows import RowPlot, Strip
 from workbench.ui.theme import theme
-from workbench.ui.widgets import column
+from workbench.ui.widgets import column, row
 
 
 class Charts(QWidget):
@@ -21,15 +21,18 @@ class Charts(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.legend = Legend()
+        self.top_line = row(self.legend)
+        self.top_line.setStretch(0, 1)
         self.metrics = (MetricChart(0), MetricChart(1))
         self.metrics[0].hint = "Press Run to start."
         self.metrics[0].plot.bottom.setStyle(showValues=False)
+        self.metrics[0].plot.bottom.setHeight(9)  # room for half of the lowest label beside it
         self.strips: list[Strip] = []
         self.run: ShownRun | None = None
         self._hover: int | None = None
         self._cursor: int | None = None
         self._length = 0
-        self._column = column(self.legend, *self.metrics, on=self, gap=2)
+        self._column = column(self.top_line, *self.metrics, on=self, gap=2)
         self._column.setStretch(1, 10)
         self._column.setStretch(2, 9)
         for chart in self.metrics:

@@ -66,5 +66,5 @@ def draw_drifts(
             texts = (f"drift to {drift.concept}" if drift.concept else "drift", drift.concept)
             fits = [t for t in texts if painter.fontMetrics().horizontalAdvance(t) < room.width()]
             painter.setPen(faded(theme().muted, opacity))
-            painter.drawText(room, Qt.AlignmentFlag.AlignBottom, fits[0] if fits else "")
+            painter.drawText(room, Qt.AlignmentFlag.AlignTop, fits[0] if fits else "")
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -111,7 +111,12 @@ class MetricChart(QWidget):
         step = 10 ** math.floor(math.log10(max(high - low, abs(high) / 10) or 1) - 0.2) / 2
         low, high = math.floor(low / step) * step, math.ceil(high / step) * step
         margin = (high - low or step) * 0.04
-        wanted = [low - margin, high + margin]
+        headroom = margin
+        if self._place == 0 and self.plot.run:  # for the names of the drifts
+            result, line = self.plot.run.result, self.fontMetrics().height()
+            if result.true_drifts or result.coming_drifts:
+                headroom = 25 * margin * line / max(self.plot.view.height() - line, line)
+        wanted = [low - margin, high + headroom]
         if wanted != self.plot.view.viewRange()[1]:
             self.plot.view.setYRange(*wanted, padding=0)
 

@@ -56,8 +56,8 @@ class Axis(pg.AxisItem):
         self.setStyle(tickTextOffset=5, hideOverlappingLabels=False)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        room = (90 if self.orientation == "bottom" else 34) * theme().scale
-        least = abs(high - low) / max(size / room, 2) or 1
+        room = (90 if self.orientation == "bottom" else 30) * theme().scale
+        least = abs(high - low) / max(size / room, 3.5) or 1
         scale = 10 ** np.floor(np.log10(least))
         return [(next(step * scale for step in (1, 2, 5, 10) if step * scale >= least), 0)]
 
