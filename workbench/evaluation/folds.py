@@ -11,12 +11,15 @@ from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.learner import Model
+from workbench.core.schema import Schema
 from workbench.core.seeds import derive, generator
 from workbench.evaluation.curve import Curve
 from workbench.evaluation.evaluator import Bench
 from workbench.evaluation.lane import Lane
 from workbench.evaluation.prequential import Windowed
 from workbench.evaluation.scorer import Scorer
+
+_MOST_BYTES = 10**9
 
 
 class KFoldPrequential(Windowed):
@@ -36,6 +39,15 @@ class KFoldPrequential(Windowed):
     method: Literal["cross", "split", "bootstrap"] = param(
         "cross", "Who learns a row: all copies but one, only one, or each a random number of times."
     )
+
+    def objection(self, schema: Schema) -> str | None:
+        row_bytes = 2 * schema.n_outputs + 104 if schema.multi_label else schema.n_outputs + 16
+        if not self.fading and self.folds * self.window * row_bytes > _MOST_BYTES:
+            return (
+                f"{self.folds} windows of {self.window:,} rows would take over 1 GB on this "
+                "stream. Use fewer folds, a shorter window, or fading."
+            )
+        return None
 
     def _lessons(self, block: Block, random: "np.random.Generator") -> list[Block]:
         """The block as each copy learns it. The rows of a tuple go together."""

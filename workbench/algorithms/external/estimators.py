@@ -73,6 +73,8 @@ def make(name: str, settings: dict[str, Any], seed: int = 0) -> Any:
     values = dict.fromkeys(key for key in _NESTED if key in known)
     if "random_state" in known:
         values["random_state"] = seed % 2**32
+    if "outlier_label" in known:  # by default, a row without neighbours would end the run
+        values["outlier_label"] = "most_frequent"
     for key, value in settings.items():
         if key not in known:
             near = difflib.get_close_matches(key, known, n=1)

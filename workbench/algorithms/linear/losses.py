@@ -45,6 +45,8 @@ def chances(loss: int, scores: Floats, p: Floats) -> None:
 def report(p: Floats, out: Floats) -> None:
     if len(out) == 2:
         out[0], out[1] = 1 - p[0], p[0]
+    elif len(out) == 1:
+        out[0] = 1.0
     else:
         for c in range(len(out)):
             out[c] = p[c]

@@ -14,6 +14,8 @@ from workbench.core.schema import Schema
 from workbench.core.stream import Filter, Transform
 from workbench.streams.choosing import HOW, Choice, chosen
 
+_LARGEST = 1e100  # larger values count as this, so that their squares stay finite
+
 
 class SelectFeatures(Filter):
     """Keeps, or removes, the features that you name.
@@ -126,9 +128,9 @@ def _numeric_relevance(X: Matrix, Y: Floats, sparse: bool) -> Floats:
     """The rows times the share of a feature's variance that lies between the classes."""
     if sparse:
         X = X.copy()
-        X.data[np.isnan(X.data)] = 0
+        X.data = np.nan_to_num(X.data.clip(-_LARGEST, _LARGEST))
     else:  # centred, with missing values at the mean
-        known = ~np.isnan(X)
+        known, X = ~np.isnan(X), X.clip(-_LARGEST, _LARGEST)
         centre = np.where(known, X, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
         X = np.where(known, X - centre, 0)
     mean, sizes = X.sum(axis=0) / len(Y), Y.sum(axis=0)
