@@ -1,6 +1,7 @@
 """The entry point: a command if one is named, otherwise the window."""
 
 import gc
+import io
 import os
 import sys
 from pathlib import Path
@@ -19,6 +20,8 @@ def main() -> None:
     gc.set_threshold(100_000)
     from workbench.cli.app import main as command
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # names from data can be in any script
     code = command(arguments)
     gc.freeze()
     sys.exit(code)

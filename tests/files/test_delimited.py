@@ -85,6 +85,8 @@ def test_it_reads_like_the_clean_file(name, write):
         ("0,1,2\n0.5,0.1,1\n0.2,0.3,0\n", "2", [1, 0]),
         ("0,1,kind\n0.5,0.1,a\n0.2,0.3,b\n", "kind", [0, 1]),
         ("400,410,kind\n0.5,0.1,1\n0.2,0.3,0\n", "kind", [1, 0]),
+        ("site,2030,2031,kind\nA,0.5,1,b\nA,0.2,3,a\n", "kind", [1, 0]),
+        ("# x,y\n1.5,1\n2.5,0\n", "y", [1, 0]),
         ("label,p0,p1\n7,0,0\n3,255,0\n", "label", [1, 0]),
         ("x,y\n1,1.0\n2,-1\n3,+1\n4,10\n5,2\n", "y", [1, 0, 1, 3, 2]),
     ],
@@ -163,6 +165,12 @@ def test_an_id_is_not_taken_for_the_class(rows, write):
     path = write("x,id\n" + "".join(f"0.5,row{i}\n" for i in range(rows)))
     with pytest.raises(DataError, match=r"'id'.*distinct values.*target="):
         File(path).open()
+
+
+def test_whole_quantities_are_not_taken_for_classes(write):
+    with pytest.raises(DataError, match="quantity"):
+        read(write("x,price\n" + "".join(f"0.5,{i % 50 * 100}\n" for i in range(500))))
+    assert read(write("15\t2\t0\n35\t4\t1\n25\t4\t1\n", "a.tsv"))[0].classes == ("0", "1")
 
 
 def test_encodings_and_compression(write):

@@ -112,6 +112,8 @@ def test_parquet_as_pandas_writes_it(tmp_path):
 
 def test_what_is_no_data_file(write, tmp_path):
     assert "does not exist" in until_error(tmp_path / "absent.csv")[1]
+    assert "JSON" in until_error(write('{"a":1,"b":2}\n{"a":2,"b":3}\n', "a.jsonl"))[1]
+    assert "web page" in until_error(write("<!DOCTYPE html>\n<p>Not found</p>\n"))[1]
     assert "folder" in until_error(tmp_path)[1]
     assert "Save it as CSV" in until_error(write(b"PK\3\4....", "a.xlsx"))[1]
     assert "Parquet" in until_error(write(b"PAR1 and no more", "a.parquet"))[1]

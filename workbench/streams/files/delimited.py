@@ -71,6 +71,7 @@ class Delimited(TextSource):
         how += ["numbers have decimal commas"] * (self.decimal == ",")
         how += [f"the table begins on line {first.line}"] * (start > 0)
         how += ["there is no header"] * (not named)
+        how += ["the class is first"] * (not named and self.target == 0)
         self.notes = ["; ".join(how) + "."]
 
     def _first_lines(self) -> tuple[list[str], DataError | None]:
@@ -92,6 +93,7 @@ class Delimited(TextSource):
 
     def _name_columns(self, first: list[str], body: Sequence[sniff.Record]) -> None:
         names = list(map(unguarded, first)) if self._header else [""] * len(first)
+        names[0] = names[0].removeprefix("# ")  # as NumPy writes a header
         leading = [row.cells[0] for row in body]
         if self._header and all(len(row.cells) == len(names) + 1 for row in body):
             if not any(row.cells[-1] for row in body):
@@ -127,7 +129,10 @@ class Delimited(TextSource):
     def _class_first(self, first: list[str], last: list[str]) -> bool:
         """Without a header the class is last, except in the UCR archive's form."""
         name = plain_name(self.path)
-        archive = name.suffix.lower() == ".tsv" or re.search(r"_(TRAIN|TEST)$", name.stem)
+        tabbed = name.suffix.lower() == ".tsv" and (
+            any(map(_is_fraction, last)) or len(set(first)) <= len(set(last))
+        )
+        archive = tabbed or re.search(r"_(TRAIN|TEST)$", name.stem)
         if not _numeric(last) or any(map(_is_fraction, first)):
             return False
         return bool(archive or (any(map(_is_fraction, last)) and len(set(first)) < len(first)))

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
     from workbench.streams.files.file import File
 
 _LIBSVM_ROW = re.compile(r"\s*([-+.,\w]+\s+)?(qid:\d+\s+)?\d+:[-+.\deE]+(\s+\d+:[-+.\deE]+)?(\s|$)")
+_OTHER_TEXT = {
+    r'\[?\s*\{\s*("|$)|\[$': "JSON",
+    r"<(!doctype|html|\?xml)": "a web page or XML",
+    "version https://git-lfs": "a Git LFS pointer to a file that was not downloaded",
+}
 
 
 def source_of(path: Path, choices: "File") -> Source:
@@ -36,6 +41,9 @@ def source_of(path: Path, choices: "File") -> Source:
         from workbench.streams.files.series import Series
 
         return Series(path, choices.encoding)
+    for start, what in _OTHER_TEXT.items():
+        if re.match(start, line, re.I):
+            raise DataError(f"{path.name} is {what}, not ARFF, CSV, Parquet, LibSVM or .ts data.")
     tabular = suffix in (".csv", ".tsv") or choices.separator
     if suffix in (".libsvm", ".svm", ".svmlight") or (not tabular and _LIBSVM_ROW.match(line)):
         from workbench.streams.files.libsvm import LibSvm

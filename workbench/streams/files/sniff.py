@@ -141,6 +141,8 @@ def _numbered(row: Record, others: Sequence[Record]) -> bool:
     cells = row.cells[1:] if not row.cells[0] else row.cells
     if len(cells) > 2 and cells == [str(j) for j in range(len(cells))]:
         return True
+    if _years(row, others):
+        return True
     *numbers, last = cells
     if len(numbers) < 2 or not all(map(measured, numbers)) or measured(last):
         return False
@@ -151,3 +153,17 @@ def _numbered(row: Record, others: Sequence[Record]) -> bool:
         return True
     values = [number(cell, ".") for cell in numbers if is_number(cell)]
     return len(numbers) > 4 and all(a < b for a, b in pairwise(values))
+
+
+def _years(row: Record, others: Sequence[Record]) -> bool:
+    """Whether it is evenly rising whole numbers, as years are, among words that never recur."""
+    whole = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) < 10]
+    words = [(j, cell) for j, cell in enumerate(row.cells) if not measured(cell)]
+    steps = {b - a for a, b in pairwise(whole)}
+    even = len(steps) == 1 and (min(steps) == 1 or (min(steps) > 0 and len(whole) > 2))
+    if not (even and words and len(others) > 1 and len(whole) + len(words) == len(row.cells)):
+        return False
+    return not any(
+        word.lower() in NO_NUMBER or any(other.cells[j : j + 1] == [word] for other in others)
+        for j, word in words
+    )

@@ -229,7 +229,7 @@ class _Survey:
                 f"Is it an id or a quantity? The workbench classifies. {other}."
             )
         elif not chosen and (
-            len(values) > max(20, 0.75 * cells) or (numbered and len(values) > MAX_NUMBERED_CLASSES)
+            len(values) > max(20, 0.75 * cells) or (numbered and _is_quantity(values))
         ):
             cause = (
                 f"the target has {len(values):,} distinct values in {cells:,} rows, like an id or "
@@ -242,6 +242,14 @@ class _Survey:
         else:
             return
         raise self.source.fault(None, cause, j)
+
+
+def _is_quantity(values: list[str]) -> bool:
+    """Whether sorted whole numbers are too many, or too widely spread, to be codes of classes."""
+    if len(values) <= 30:
+        return False
+    spread = number(values[-1], ".") - number(values[0], ".")
+    return len(values) > MAX_NUMBERED_CLASSES or spread > 3 * len(values)
 
 
 def _dates(words: Iterable[str], order: str) -> dict[str, float]:
