@@ -45,6 +45,7 @@ SAME = {
     "header again": CLEAN.replace("4,,", HEADER + "4,,"),
     "trailing separators": lines(lambda _, x: x + ",,"),
     "trailing separator on rows": lines(lambda i, x: x + "," * bool(i)),
+    "remarks": lines(lambda i, x: x + (",checked" if i else ",Remarks")),
     "empty first column": lines(lambda _, x: "," + x),
     "pandas index": lines(lambda i, x: f"{9 - i if i else ''},{x}"),
     "pandas index twice": lines(lambda i, x: f"{i},{i},{x}" if i else ",Unnamed: 0," + x),
@@ -171,6 +172,12 @@ def test_whole_quantities_are_not_taken_for_classes(write):
     with pytest.raises(DataError, match="quantity"):
         read(write("x,price\n" + "".join(f"0.5,{i % 50 * 100}\n" for i in range(500))))
     assert read(write("15\t2\t0\n35\t4\t1\n25\t4\t1\n", "a.tsv"))[0].classes == ("0", "1")
+
+
+def test_a_constant_is_the_class_only_when_named(write):
+    path = write(lines(lambda i, x: x + (",north" if i else ",site")))
+    assert "every row has the class 'north'" in until_error(path)[1]
+    assert read(path, target="site")[0].classes == ("north",)
 
 
 def test_encodings_and_compression(write):

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 SEPARATOR_NAMES = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 _NULLS = sorted({form for word in MISSING for form in (word, word.upper())} | {"NaN", "None"})
+_REMARKS = ("comment", "comments", "notes", "remark", "remarks")  # last, but not the class
 _END = "\0"  # no file holds it, so a row that has swallowed it has an open quote
 
 
@@ -71,7 +72,8 @@ class Delimited(TextSource):
         how += ["numbers have decimal commas"] * (self.decimal == ",")
         how += [f"the table begins on line {first.line}"] * (start > 0)
         how += ["there is no header"] * (not named)
-        how += ["the class is first"] * (not named and self.target == 0)
+        if self.target not in (None, self._needed - 1) and not (choices.target or choices.labels):
+            how.append("the class is not the last column")
         self.notes = ["; ".join(how) + "."]
 
     def _first_lines(self) -> tuple[list[str], DataError | None]:
@@ -111,6 +113,8 @@ class Delimited(TextSource):
         else:
             spare |= {j for at, j in enumerate(unnamed) if at == j and _is_index(cells[j])}
         used = [j for j in range(len(names)) if j not in spare]
+        while len(used) > 2 and names[used[-1]].lower() in _REMARKS:
+            spare.add(used.pop())
         if len(used) < 2:
             raise self.fault(None, "there is only one column of data. A class needs features.")
         self.spare, self._needed = sorted(spare), used[-1] + 1
@@ -163,7 +167,9 @@ class Delimited(TextSource):
 
     def _plain(self, reader: PlainLines, chunk: Chunk) -> Rows | None:
         data = chunk.data
-        if (b'"' in data and data.count(b'"') % 2) or not self.separator.isascii():
+        last_line = data[data.rfind(b"\n", 0, -1) + 1 :]  # pyarrow lets its quote stay open
+        open_quote = b'"' in data and (data.count(b'"') % 2 or last_line.count(b'"') % 2)
+        if open_quote or not self.separator.isascii():
             raise NotPlain
         if self.separator == " " and (b"  " in data or b"\t" in data):
             data = b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))

@@ -67,7 +67,7 @@ class SourceReader(Reader):
         layout, source = self.layout, self.layout.source
         left_out = {
             "Free text is left out": layout.free_text,
-            "Left out as an index, or as holding no data": set(source.spare)
+            "Left out as an index, remarks or no data": set(source.spare)
             - {*layout.features, *layout.roles.labels, layout.roles.target},
         }
         return [

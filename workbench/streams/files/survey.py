@@ -237,6 +237,10 @@ class _Survey:
             )
         elif not chosen and values and len(_dates(values[:9], DAY_FIRST)) == len(values[:9]):
             cause = f"the target holds dates, such as {values[0]}. {anyway}"
+        elif len(values) == 1 and cells > 4 and self.source.loose and not self.choices.target:
+            cause = (
+                f"every row has the class {shown(values[0])}. {other}, or this one if it is meant."
+            )
         elif not values and self.any_rows:
             cause = f"no row has a class. {other}."
         else:
