@@ -96,6 +96,9 @@ class Component(BaseModel):
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and self.changed() == other.changed()
 
+    def __deepcopy__(self, memo: object = None) -> Self:
+        return self  # it never changes, and snapshots copy many models that hold one
+
     def __hash__(self) -> int:
         return hash(repr(self))
 

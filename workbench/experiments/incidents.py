@@ -1,6 +1,5 @@
 """A learner's true drifts and alarms, each with its verdict, its dip and its explanation."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
@@ -68,12 +67,14 @@ def dip(learner: LearnerResult, incident: Incident, until: int) -> Dip | None:
     key = next(iter(learner.recent))
     rows = learner.curve["row"]
     values = learner.curve[key] * (1 if metric(key).higher_is_better else -1)
-    start, end = (bisect_left(rows, row + 1) for row in (incident.before.stop, until))
-    first = min(start - 1, bisect_left(rows, incident.before.stop - len(incident.before) // 2))
+    began, earlier = incident.before.stop, incident.before.stop - len(incident.before) // 2
+    bounds = (earlier, began + 1, until + 1, incident.after.stop + WINDOW)
+    first, start, end, late = rows.searchsorted(bounds).tolist()
+    first = min(start - 1, first)
     if first < 0 or end <= start or not np.isfinite(values[first:end]).all():
         return None
     level, after = float(values[first:start].mean()), values[start:end]
-    soon = max(1, bisect_left(rows, incident.after.stop + WINDOW) - start)
+    soon = max(1, late - start)
     worst = int(after[:soon].argmin())
     depth = max(0.0, level - float(after[worst]))
     back = np.flatnonzero(after[worst:] >= level - depth / 10)

@@ -1,6 +1,7 @@
 """An experiment under way: opens its parts, advances block by block, and copies out results."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable
 
 import numpy as np
@@ -44,6 +45,8 @@ class Progress:
         self.bench = Bench(reader, lanes, limit, derive(experiment.seed, "evaluator"))
         self.bench.each(Lane.restart)
         self._steps = evaluator.evaluate(self.bench)
+        self._drifts: list[Drift] | None = None
+        self._drifts_for: tuple[Experiment, int] | None = None
         self._costs: dict[Lane, list[tuple[int, float, int]]] = {lane: [] for lane in lanes}
 
     def advance(self, rows: int) -> bool:
@@ -71,8 +74,13 @@ class Progress:
     def result(self, status: Status, error: str | None = None) -> Result:
         bench = self.bench
         expected = bench.rows if status == "finished" else bench.expected_rows()
-        drifts = bench.reader.drifts(expected) if self.experiment.evaluator.ordered else None
-        reached = None if drifts is None else [d for d in drifts if d.start < bench.rows]
+        if self.experiment.evaluator.ordered and self._drifts_for != (self.experiment, expected):
+            self._drifts, self._drifts_for = (
+                bench.reader.drifts(expected),
+                (self.experiment, expected),
+            )
+        drifts = self._drifts
+        reached = drifts and drifts[: bisect_left(drifts, bench.rows, key=lambda d: d.start)]
         return Result(
             experiment=self.experiment,
             status=status,
@@ -81,18 +89,21 @@ class Progress:
             expected_rows=expected,
             true_drifts=reached or [],
             coming_drifts=(drifts or [])[len(reached or []) :],
-            learners=[self._learner(lane, reached) for lane in bench.lanes],
+            learners=[self._learner(lane, reached, status) for lane in bench.lanes],
             error=error,
         )
 
-    def _learner(self, lane: Lane, drifts: list[Drift] | None) -> LearnerResult:
+    def _learner(self, lane: Lane, drifts: list[Drift] | None, status: Status) -> LearnerResult:
         scorer, costs = lane.scorer, self._costs[lane]
         # A failed model may be in any state, so it is not asked again.
-        size = (costs[-1][2] if costs else 0) if lane.error else lane.model.size()
         counters = {} if lane.error else lane.model.counters()
-        if len(costs) > MAX_POINTS // 4:
-            del costs[1::2]
-        costs.append((self.bench.rows, lane.seconds, size))
+        rows, size = self.bench.rows, costs[-1][2] if costs else 0
+        # Measuring a large ensemble is slow, so costs are sampled more thinly than metrics.
+        if status != "running" or not costs or rows >= costs[-1][0] + 5 * scorer.curve.spacing:
+            size = size if lane.error else lane.model.size()
+            if len(costs) > MAX_POINTS // 4:
+                del costs[1::2]
+            costs.append((rows, lane.seconds, size))
         unscored = np.full(len(scorer.keys), np.nan)  # spares loading kernels before the first row
         recent = scorer.recent() if lane.scored_to else unscored
         whole = scorer.whole() if lane.scored_to else unscored

@@ -18,8 +18,8 @@ from workbench.evaluation.evaluator import Bench
 MAX_SNAPSHOTS = 200
 MAX_BYTES = 200_000_000
 RECENT_ROWS = 500
-_TIME_SHARE = 0.04  # of the run's time, beyond a first allowance
-_ALLOWANCE = 0.1  # seconds
+_TIME_SHARE = 0.03  # of the run's time, beyond a first allowance
+_ALLOWANCE = 0.06  # seconds
 _FRESH = 0.06  # seconds after which the snapshot of the present is taken anew
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol, Self
 
+from workbench.core import clock
 from workbench.core.errors import StartOver, WorkbenchError, explain
 from workbench.core.interrupt import Interrupted, interruptible
 from workbench.core.schema import Schema
@@ -15,7 +16,7 @@ from workbench.experiments.experiment import Experiment
 from workbench.experiments.progress import Progress
 from workbench.experiments.result import Result, Status
 
-FRAME = 1 / 40  # seconds between results, and the time that one block should take
+FRAME = 1 / 40  # the seconds that one block should take
 _PROBE_AFTER, _PROBE_BELOW = 8, 512  # after so many slow blocks of fewer rows, one row is timed
 _QUIET_ROWS = 1_000  # after pausing at an alarm, other learners' alarms for it do not pause again
 
@@ -182,11 +183,13 @@ class Run:
                 quiet_until = bench.rows + _QUIET_ROWS
                 self.pause()
             if now >= next_result:
+                copying = clock.cpu_seconds()
                 self.result = progress.result("running")
                 if report:
                     report(self.result)
-                # Copying results never takes more than a twentieth of the time.
-                next_result = now + min(max(FRAME, 20 * (time.perf_counter() - now)), 0.5)
+                # Copying results takes at most a tenth of the time, or a third under a pace.
+                rest = (3 if self.pace else 10) * (clock.cpu_seconds() - copying)
+                next_result = now + min(max(FRAME / 2, rest), 0.5)
 
     def _observe(self, bench: Bench, resting: bool) -> None:
         for observer in self._observers:

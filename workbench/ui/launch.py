@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from workbench.ui.window import Window
 
+_LOADED = 20_000  # new objects between two looks; drawing makes far fewer
+
 
 def launch(file: str | None) -> int:
     if reason := obstacle():
@@ -67,6 +69,8 @@ def open_window() -> tuple["QApplication", "Window"]:
 
 
 def _collect() -> None:
+    if gc.get_count()[0] > _LOADED:
+        gc.freeze()  # a library has just loaded: walking through its objects would drop frames
     due = [count > limit for count, limit in zip(gc.get_count(), (700, 10, 30), strict=True)]
     if due[0]:
         gc.collect(2 if due[2] else 1 if due[1] else 0)

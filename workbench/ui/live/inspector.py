@@ -67,8 +67,9 @@ class Inspector(QFrame):
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self.refresh)
         self._rest = 0
-        for signal in (session.changed, session.moment_changed, themes().changed):
-            signal.connect(self._schedule)
+        session.changed.connect(self._schedule)
+        for signal in (session.moment_changed, session.ended, themes().changed):
+            signal.connect(self._hurry)
         self.refresh()
 
     @property
@@ -92,6 +93,10 @@ class Inspector(QFrame):
     def _schedule(self) -> None:
         if self.isVisible() and not self._soon.isActive():
             self._soon.start(self._rest)
+
+    def _hurry(self) -> None:
+        if self.isVisible() and not 0 <= self._soon.remainingTime() <= 10:
+            self._soon.start(10)
 
     def moment(self) -> Moment | None:
         session = self._session
@@ -131,7 +136,7 @@ class Inspector(QFrame):
         self._stack.setCurrentWidget(self.panels[title])
         self.panels[title].display(moment)
         # A slow panel updates less often, so that the plots keep their frame rate.
-        self._rest = int(min(max(50, 4000 * (time.perf_counter() - began)), 80))
+        self._rest = int(min(max(80, 25_000 * (time.perf_counter() - began)), 500))
 
     def _offer(self, titles: list[str]) -> None:
         if titles == self.offered:

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.recording import Recording
@@ -52,7 +52,8 @@ class Session(QObject):
         self.pause_at_drift = False
         self._leaving: list[Run] = []  # stopped, but still finishing a block
         self._progress: deque[tuple[float, int]] = deque(maxlen=30)
-        self._timer = QTimer(self, interval=20)
+        self._timer = QTimer(self, interval=25)
+        self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._poll)
         self._giving_up = QTimer(self, singleShot=True, interval=150)
         self._giving_up.timeout.connect(self.abandon)

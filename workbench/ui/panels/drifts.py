@@ -21,7 +21,8 @@ from workbench.ui.theme import theme
 from workbench.ui.widgets import column, label, say, scrolled, tip
 
 _HEADER = ["Row", "Verdict", "Delay", "Dip", "Back in"]
-_LISTED = 200  # around the chosen one
+_LISTED = 60  # around the chosen one
+_FOLLOWED = 300_000  # rows; explaining reads the stream again, which would slow a longer run
 _FEATURES, _VALUES, _BINS = 5, 8, 16
 _COLUMN_HELP = (
     "Delay: rows from a true drift to its alarm. Dip: percentage points lost on the first metric. "
@@ -69,10 +70,11 @@ class DriftsPanel(Panel):
         self.table.blockSignals(False)
         self.table.fit_height(4)
         self.table.setHidden(not every)
-        if not every:
+        racing = moment.result.status == "running" and self.session.cursor is None
+        if not every or (racing and moment.row > _FOLLOWED):
             self._asked = ()
             self._background.cancel()
-            self._say("No drift and no alarm so far.")
+            self._say("Choose one to have it explained." if every else "No drift or alarm so far.")
             return
         experiment, incident = moment.result.experiment, every[chosen]
         asked = (experiment.stream, experiment.seed, incident.before, incident.after)

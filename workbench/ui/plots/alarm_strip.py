@@ -1,12 +1,15 @@
 """A lane per detector, and one for the learners' own resets."""
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QTransform
 
 from workbench.experiments.result import LearnerResult
 from workbench.ui.live.shown import ShownRun
-from workbench.ui.plots.marks import draw_mark, spread
+from workbench.ui.plots.marks import draw_mark, draw_ticks, spread
 from workbench.ui.plots.over_rows import Strip
+
+_MOST_SHAPES = 40
 
 
 def own_marks(learner: LearnerResult, kind: str) -> list[int]:
@@ -35,5 +38,10 @@ class AlarmStrip(Strip):
             # Staggered, so that learners which notice a drift together can all be seen.
             y = area.center().y() + area.height() * 0.8 * ((index + 0.5) / len(learners) - 0.5)
             for kind, rows in marks.items():
-                for x in spread(rows, area, to_pixels)[1].tolist():
+                xs = spread(rows, area, to_pixels)[1] if rows else np.zeros(0)
+                if len(xs) > _MOST_SHAPES:
+                    reach = area.height() / len(learners) * (0.2 if kind == "warning" else 0.4)
+                    draw_ticks(painter, xs, y - reach, y + reach, self.run.colour(index))
+                    continue
+                for x in xs.tolist():
                     draw_mark(painter, kind, x, y, self.run.colour(index))

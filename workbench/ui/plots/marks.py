@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF, QTransform
 
 from workbench.core.arrays import Array
@@ -32,6 +32,14 @@ def draw_mark(painter: QPainter, kind: str, x: float, y: float, colour: QColor) 
     painter.drawPolygon(QPolygonF([QPointF(x + a * size, y + b * size) for a, b in _SHAPES[kind]]))
 
 
+def draw_ticks(painter: QPainter, xs: Array, top: float, bottom: float, colour: QColor) -> None:
+    """Thin lines, for where there are too many marks to tell their shapes apart."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.setPen(pen(colour))
+    painter.drawLines([QLineF(x, top, x, bottom) for x in xs.tolist()])
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+
 def spread(rows: Sequence[int], area: QRectF, to_pixels: QTransform) -> tuple[Array, Array]:
     """Which of these rows are in view and a few pixels apart, and the pixel of each."""
     x = np.asarray(rows, np.float64) * to_pixels.m11() + to_pixels.dx()
@@ -50,10 +58,13 @@ def draw_drifts(
 ) -> None:
     """A dashed line where each true drift starts, and a band over a gradual one."""
     kept, starts = spread([drift.start for drift in drifts], area, to_pixels)
-    crowded = len(kept) > area.width() / 25
+    if len(kept) > 1 and np.median(np.diff(starts)) < 16:
+        colour = faded(theme().muted, 0.6 * opacity)
+        draw_ticks(painter, starts, area.top(), area.top() + 5, colour)
+        return
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     band = faded(theme().muted, 0.13 * opacity)
-    line = pen(faded(theme().muted, opacity * (0.2 if crowded else 0.8)), dashed=not crowded)
+    line = pen(faded(theme().muted, 0.8 * opacity), dashed=True)
     ends = [*starts[1:].tolist(), area.right()]
     for index, x, following in zip(kept.tolist(), starts.tolist(), ends, strict=False):
         drift = drifts[index]
@@ -61,7 +72,7 @@ def draw_drifts(
         painter.fillRect(QRectF(x, area.top(), width, area.height()), band)
         painter.setPen(line)
         painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
-        if labelled and not crowded:
+        if labelled:
             room = QRectF(x + 5, area.top(), following - x - 8, area.height() - 3)
             texts = (f"drift to {drift.concept}" if drift.concept else "drift", drift.concept)
             fits = [t for t in texts if painter.fontMetrics().horizontalAdvance(t) < room.width()]
