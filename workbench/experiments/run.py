@@ -247,7 +247,9 @@ class Run:
         # Thousands of members cost time for each block, however small: halving it would not help.
         if rows == 1:
             self._overhead, self._slow_blocks = min(seconds, 20 * FRAME), 0
-        aim = max(FRAME, 3 * self._overhead)
+        # Small blocks waste the most, so they may take longer; longer still with no window to feed.
+        patience = min(_PROBE_BELOW / rows, 4) if self._thread else 10
+        aim = max(FRAME, 3 * self._overhead, patience * FRAME)
         self._slow_blocks += seconds > FRAME and rows < _PROBE_BELOW
         if seconds > max(3 * FRAME, 2 * aim):
             self._block_rows = max(1, rows // 2)

@@ -35,6 +35,8 @@ def set_name(one: int, labels: Sequence[str]) -> str:
 class SetCounts:
     """The weight of each label set so far, in bounded memory."""
 
+    __slots__ = ("commonest", "weights")  # so that `Model.size` does not walk through every set
+
     def __init__(self) -> None:
         self.weights: dict[int, float] = {}
         self.commonest = 0
@@ -54,6 +56,8 @@ class SetCounts:
 
 class SetClasses:
     """The sets that have become classes, and which of them a row with any set teaches."""
+
+    __slots__ = ("_subsets", "b", "capacity", "codes", "counts", "matrix", "strategy")
 
     def __init__(self, labels: int, capacity: int, strategy: str, b: int) -> None:
         self.capacity, self.strategy, self.b = capacity, strategy, b
