@@ -25,7 +25,7 @@ from workbench.streams.files.survey import survey
 
 
 class Table(Stream):
-    """Rows in memory: NumPy arrays, SciPy sparse matrices, or pandas, Polars and Arrow frames.
+    """Rows in memory: NumPy arrays, SciPy sparse matrices, or pandas and Arrow frames.
 
     `y` is a class for each row, a 0/1 matrix of labels, or the name of a column of `X` (a list of
     names for labels). Without it, the class is the last column. NaN and None are missing. The data
