@@ -1,6 +1,7 @@
 """Says what changed between two stretches of a stream: the inputs, the balance or the concept."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 from typing import Literal
 
@@ -118,9 +119,16 @@ def _explain(
         FeatureChange(j, features[j], a, b, bool(c), bool(d))
         for j, (a, b, c, d) in enumerate(sizes)
     ]
-    changes.sort(key=lambda f: -(f.relation if kind == "concept" else f.moved))
+    changes.sort(key=partial(_rank, kind), reverse=True)
     found = Explanation(kind, "", changes, classes, (before, after))
     return replace(found, sentence=_sentence(found, unbalanced))
+
+
+def _rank(kind: Kind, f: FeatureChange) -> tuple[float, float, float]:
+    """Clear changes of the kind that was found come first, then other clear ones."""
+    if kind == "concept":
+        return f.relation * f.relation_clearly, f.moved * f.moved_clearly, f.relation
+    return f.moved * f.moved_clearly, f.relation * f.relation_clearly, f.moved
 
 
 class _Rows:
