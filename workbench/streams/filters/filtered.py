@@ -1,5 +1,6 @@
 """A stream seen through filters."""
 
+from functools import partial
 from typing import ClassVar
 
 from workbench.core.arrays import Floats, Ints
@@ -30,7 +31,8 @@ class Filtered(Stream):
     def open(self, seed: int = 1) -> Reader:
         filters: list[Filter] = []
         for one in self.filters:
-            filters.append(one.prepared(lambda: Filtered(self.stream, filters).open(seed)))
+            before = self.replace(filters=filters)
+            filters.append(one.prepared(partial(before.open, seed)))
         source = self.stream.open(seed)
         try:
             # A seed by depth, or a filtered stream filtered again would repeat its draws.
