@@ -47,7 +47,7 @@ def save(window: Window, name: str, part: QWidget | None = None) -> None:
 
 def take_all(window: Window) -> None:
     inspector = window.live.inspector
-    run(window, opening_example(), 27_500)
+    run(window, opening_example(), 43_000)
     save(window, "live")
     for title in ("Drifts", "Features", "Model", "Detector"):
         inspector.choose(title)

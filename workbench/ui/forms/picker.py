@@ -77,7 +77,9 @@ class PickerButton(QPushButton):
         room = self._room() - self.fontMetrics().horizontalAdvance(self._title) - 6
         if self._remark and room > 30:
             with QPainter(self) as painter:
-                painter.setFont(QApplication.font())
+                light = self.font()
+                light.setWeight(QFont.Weight.Normal)
+                painter.setFont(light)
                 painter.setPen(QColor(theme().muted))
                 text = painter.fontMetrics().elidedText(
                     self._remark, Qt.TextElideMode.ElideRight, room
