@@ -10,8 +10,8 @@ from benchmarks import peers
 from workbench import ConceptMemory, Experiment, Hyperplane, ResetOnDrift, parse
 from workbench.core.folders import resource
 from workbench.evaluation.evaluator import Bench
-from workbench.experiments.files import load_experiment
 from workbench.experiments.run import Run
+from workbench.experiments.saving.files import load_experiment
 
 ROWS = 200_000
 PLANES = Hyperplane(concepts=5, period=10_000)

@@ -6,9 +6,9 @@ from scipy.special import softmax
 from sklearn import metrics
 
 from workbench import Block, Schema
-from workbench.evaluation.classification import ClassScorer
 from workbench.evaluation.curve import MAX_POINTS
 from workbench.evaluation.scorer import Horizon
+from workbench.evaluation.scorers.classification import ClassScorer
 
 ROWS = 3000
 

@@ -11,8 +11,8 @@ import pytest
 
 from workbench import DataError, Experiment, load_experiment, save_experiment
 from workbench.cli.app import main
-from workbench.experiments.copying import as_command, as_python
-from workbench.experiments.tables import write_csv
+from workbench.experiments.saving.copying import as_command, as_python
+from workbench.experiments.saving.tables import write_csv
 
 SAMPLES = Path(__file__).parent / "samples"
 

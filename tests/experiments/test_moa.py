@@ -7,8 +7,8 @@ from tests.support import ROOT, shared
 from workbench import ParameterError, parse
 from workbench.cli.app import main
 from workbench.core.stream import Drift
-from workbench.experiments.files import parts
 from workbench.experiments.moa.translate import RULES, names_table, translate
+from workbench.experiments.saving.files import parts
 
 TREE = "EvaluatePrequential -l (trees.HoeffdingTree -g 50) -s generators.SEAGenerator -i 2000"
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support import easy_rows, stream_of
 from workbench import Experiment, Run, Table, WorkbenchError, export_predictions, load_result
 from workbench.cli.app import main
-from workbench.experiments.predictions import prediction_file
+from workbench.experiments.saving.predictions import prediction_file
 
 NAMES = ("=1+1", "<b>x</b>", "a_b%")
 

@@ -5,8 +5,8 @@ import pytest
 from sklearn import metrics as sk
 
 from workbench import Block, Schema
-from workbench.evaluation.multi_label import LabelScorer
 from workbench.evaluation.scorer import Horizon
+from workbench.evaluation.scorers.multi_label import LabelScorer
 
 
 def made_up(rows=400, labels=6):

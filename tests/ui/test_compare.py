@@ -7,8 +7,8 @@ from PySide6.QtTest import QTest
 from tests.experiments.troublemakers import _Waits
 from tests.ui.driving import PATIENCE, click, named, pick, type_into
 from workbench import Grid, ParameterError, load_comparison, load_grid, save_grid
-from workbench.ui import dialogs
 from workbench.ui.compare.sweeps import listed_values
+from workbench.ui.files import dialogs
 
 
 def page(window):

@@ -25,7 +25,7 @@ from tests.ui.driving import (
 )
 from workbench import Experiment, File, Hyperplane, NaiveBayes, load_experiment
 from workbench.cli.app import main
-from workbench.ui import dialogs
+from workbench.ui.files import dialogs
 from workbench.ui.live.session import SLOWEST, UNLIMITED
 from workbench.ui.theme import theme
 

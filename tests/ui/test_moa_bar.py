@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.ui.driving import named
 from workbench import SEA, HoeffdingTree
-from workbench.ui.moa_bar import MoaBar
+from workbench.ui.files.moa_bar import MoaBar
 
 
 def test_a_pasted_task_is_set_up_or_refused_by_name(window):

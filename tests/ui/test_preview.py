@@ -10,7 +10,7 @@ from tests.ui.driving import PATIENCE, click, run_to_end
 from workbench import File
 from workbench.streams.files import preview
 from workbench.streams.files.source import Source
-from workbench.ui import dialogs
+from workbench.ui.files import dialogs
 
 PONDS = "id,depth,frogs,newts,state\n1,1.5,0,1,dry\n2,,1,1,wet\n3,4,1,0,wet\n4,2,0,0,wet\n"
 

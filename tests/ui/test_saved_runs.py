@@ -6,8 +6,8 @@ import pytest
 from tests.experiments.test_result_files import edited
 from tests.ui.driving import PATIENCE, named, run_to_end, type_into
 from workbench import Experiment, save_result
-from workbench.ui import dialogs
-from workbench.ui.recovery import Recovery
+from workbench.ui.files import dialogs
+from workbench.ui.files.recovery import Recovery
 
 SMALL = Experiment(stream="Hyperplane(period=2000)", learners=["NaiveBayes", "NoChange"], rows=5000)
 

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 
 from tests.ui.driving import PATIENCE, click, run_to_end, settle, wait_for
 from workbench import CBF, Experiment, File, TrainTest
-from workbench.ui import dialogs
+from workbench.ui.files import dialogs
 from workbench.ui.study import Study
 
 

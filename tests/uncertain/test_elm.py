@@ -17,7 +17,7 @@ from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.folders import resource
 from workbench.core.schema import Schema
-from workbench.experiments.files import load_experiment, save_experiment
+from workbench.experiments.saving.files import load_experiment, save_experiment
 
 SCHEMA = Schema.numeric(4, 3)
 _random = np.random.default_rng(0)

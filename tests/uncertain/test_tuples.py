@@ -11,7 +11,7 @@ from workbench.core.errors import ParameterError, WorkbenchError
 from workbench.core.learner import Model
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon
-from workbench.evaluation.uncertain import TupleScorer
+from workbench.evaluation.scorers.uncertain import TupleScorer
 from workbench.experiments.run import Run
 
 SCHEMA, ROWS = easy_rows(1500)

@@ -36,7 +36,7 @@ def grid(
     from workbench.experiments.grid.comparison import load_comparison
     from workbench.experiments.grid.grid import load_grid
     from workbench.experiments.grid.run import GridRun
-    from workbench.experiments.tables import write_csv
+    from workbench.experiments.saving.tables import write_csv
 
     if file.is_dir():
         chosen, out = load_comparison(file).grid(), out or file

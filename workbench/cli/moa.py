@@ -26,8 +26,8 @@ def moa(
     as_json: AsJson = False,
 ) -> None:
     """Run a MOA task line, such as "EvaluatePrequential -l trees.HoeffdingTree -i 100000"."""
-    from workbench.experiments.copying import as_command
     from workbench.experiments.moa.translate import names_table, translate
+    from workbench.experiments.saving.copying import as_command
 
     if names:
         print(names_table())

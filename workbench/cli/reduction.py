@@ -32,7 +32,7 @@ def study(
     as_json: AsJson = False,
 ) -> None:
     """Compare six data reductions for 1-NN, raw and after PAA."""
-    from workbench.evaluation.finite import CrossValidation, TrainTest
+    from workbench.evaluation.evaluators.finite import CrossValidation, TrainTest
     from workbench.experiments.study import reduction_study
 
     if test is not None and folds is not None:
@@ -81,8 +81,8 @@ def reduce(
     from workbench.algorithms.pipeline import Pipeline
     from workbench.algorithms.reduction.prototype_knn import PrototypeKNN
     from workbench.core.spec import parse
-    from workbench.experiments.files import data_files
     from workbench.experiments.reduced_set import reduce_stream
+    from workbench.experiments.saving.files import data_files
 
     base = PrototypeKNN().replace(distance=distance.lower())
     base = base.replace(reducers=reducer) if reducer else base

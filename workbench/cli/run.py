@@ -56,7 +56,7 @@ def run(
         chosen = [spec for spec in detector if spec.lower() != "none"]
         values["detector"] = chosen[0] if len(chosen) == 1 else chosen or None
     if file:
-        from workbench.experiments.files import load_experiment
+        from workbench.experiments.saving.files import load_experiment
 
         if file.suffix.lower() != ".toml":
             raise WorkbenchError(f"{file} is no experiment (.toml). Give data with --stream.")
@@ -78,7 +78,7 @@ def run_and_report(
     predictions: Path | None = None,
     summary: Callable[["Result"], None] | None = None,
 ) -> None:
-    from workbench.experiments.predictions import prediction_file
+    from workbench.experiments.saving.predictions import prediction_file
 
     if out:
         out.mkdir(parents=True, exist_ok=True)  # fail now, not after the run
@@ -141,9 +141,9 @@ def _print_summary(result: "Result") -> None:
 
 def _save(result: "Result", folder: Path) -> None:
     from workbench.core.saving import write_text
-    from workbench.experiments import tables
-    from workbench.experiments.files import save_experiment
-    from workbench.experiments.result_files import SUFFIX, save_result
+    from workbench.experiments.saving import tables
+    from workbench.experiments.saving.files import save_experiment
+    from workbench.experiments.saving.result_files import SUFFIX, save_result
 
     save_result(result, folder / f"run{SUFFIX}")
     write_text(folder / "result.json", json.dumps({"format": 1, **result.to_dict()}, indent=1))

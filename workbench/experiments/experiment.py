@@ -11,7 +11,7 @@ from workbench.core.schema import Schema
 from workbench.core.stream import Stream
 from workbench.evaluation.drift_score import TOLERANCE
 from workbench.evaluation.evaluator import Evaluator
-from workbench.evaluation.prequential import Prequential
+from workbench.evaluation.evaluators.prequential import Prequential
 
 if TYPE_CHECKING:
     from workbench.experiments.result import Result

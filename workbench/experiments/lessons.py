@@ -11,7 +11,7 @@ from workbench.core.errors import DataError, ParameterError, WorkbenchError
 from workbench.core.folders import resource, user_folder
 from workbench.evaluation.metrics import METRICS
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import from_table, read_toml
+from workbench.experiments.saving.files import from_table, read_toml
 
 FORMAT = 1
 

@@ -14,7 +14,7 @@ from workbench.evaluation.curve import MAX_POINTS, spacing_for
 from workbench.evaluation.drift_score import score_alarms
 from workbench.evaluation.evaluator import Bench
 from workbench.evaluation.lane import Lane
-from workbench.evaluation.tasks import scorer_for
+from workbench.evaluation.scorers.tasks import scorer_for
 from workbench.evaluation.watcher import Watcher
 from workbench.experiments.experiment import ENDLESS_ROWS, Experiment
 from workbench.experiments.result import LearnerResult, Result, Status, Watch
@@ -57,7 +57,7 @@ class Progress:
 
     def steer(self, noise: float | None) -> Experiment:
         """Change the stream from its next row on. Returns the experiment that records it."""
-        from workbench.streams.steered import Change, Steered, SteeredReader
+        from workbench.streams.drift.steered import Change, Steered, SteeredReader
 
         stream, reader = self.experiment.stream, self.bench.reader
         stream = stream if isinstance(stream, Steered) else Steered(stream=stream)

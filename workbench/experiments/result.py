@@ -122,6 +122,6 @@ class Result:
 
     def to_frame(self, table: Literal["summary", "curves", "events"] = "summary") -> Any:
         """A pandas data frame: a row per learner, per point of a curve, or per event."""
-        from workbench.experiments.tables import result_frame
+        from workbench.experiments.saving.tables import result_frame
 
         return result_frame(self, table)

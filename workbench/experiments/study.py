@@ -12,7 +12,7 @@ from workbench.core.errors import ParameterError
 from workbench.core.learner import Learner
 from workbench.core.stream import Filter, Stream
 from workbench.evaluation.evaluator import Evaluator
-from workbench.evaluation.finite import CrossValidation
+from workbench.evaluation.evaluators.finite import CrossValidation
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.result import Result
 

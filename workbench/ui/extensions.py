@@ -12,9 +12,9 @@ FEATURES: list[str] = [
     "workbench.ui.live.time_travel:TimeTravel",
     "workbench.ui.plots.animation:Animation",
     "workbench.ui.plots.concept_strip:add_to",
-    "workbench.ui.saved_runs:add_to",
-    "workbench.ui.recovery:Recovery",
+    "workbench.ui.files.saved_runs:add_to",
+    "workbench.ui.files.recovery:Recovery",
     "workbench.ui.study:Study",
-    "workbench.ui.moa_bar:MoaBar",
+    "workbench.ui.files.moa_bar:MoaBar",
     "workbench.ui.preview.hooks:add_to",
 ]

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 from workbench.core.errors import WorkbenchError
 from workbench.core.folders import resource
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import from_table, load_experiment, to_table
+from workbench.experiments.saving.files import from_table, load_experiment, to_table
 from workbench.ui import extensions
 from workbench.ui.background import Background
-from workbench.ui.file_menu import FileMenu
+from workbench.ui.files.file_menu import FileMenu
 from workbench.ui.live.view import LiveView
 from workbench.ui.menus import Menus
 from workbench.ui.settings import Settings

@@ -16,8 +16,8 @@ from workbench.evaluation import statistics
 from workbench.evaluation.curve import MAX_POINTS
 from workbench.evaluation.metrics import metric
 from workbench.experiments.grid.comparison import Cell, Comparison
-from workbench.experiments.result_files import load_curve
-from workbench.experiments.tables import frame
+from workbench.experiments.saving.result_files import load_curve
+from workbench.experiments.saving.tables import frame
 
 MAX_TESTED = 50  # learners; pairs grow with their square
 

@@ -14,12 +14,17 @@ from pydantic import TypeAdapter
 from workbench.core.component import Component
 from workbench.core.errors import DataError
 from workbench.core.saving import write_text
-from workbench.experiments import tables
-from workbench.experiments.files import NewerFormatError, check_format, from_table, with_paths
 from workbench.experiments.grid.grid import Grid
 from workbench.experiments.grid.identity import fingerprint
 from workbench.experiments.result import Result
-from workbench.experiments.result_files import SUFFIX, load_result, opened
+from workbench.experiments.saving import tables
+from workbench.experiments.saving.files import (
+    NewerFormatError,
+    check_format,
+    from_table,
+    with_paths,
+)
+from workbench.experiments.saving.result_files import SUFFIX, load_result, opened
 
 if TYPE_CHECKING:
     from workbench.experiments.grid.analysis import Analysis

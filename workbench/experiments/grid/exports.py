@@ -11,7 +11,7 @@ from workbench.experiments.grid import charts
 from workbench.experiments.grid.analysis import Analysis
 from workbench.experiments.grid.report import report
 from workbench.experiments.grid.sheets import all_sheets
-from workbench.experiments.tables import Record, write_csv
+from workbench.experiments.saving.tables import Record, write_csv
 
 FORMATS = {
     ".html": "HTML report",

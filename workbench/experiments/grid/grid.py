@@ -16,8 +16,8 @@ from workbench.core.saving import write_text
 from workbench.core.stream import Stream
 from workbench.evaluation.evaluator import Evaluator
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import FORMAT, from_table, read_toml, to_table
 from workbench.experiments.grid.sweeps import Sweeps, check_used, normalised, variants
+from workbench.experiments.saving.files import FORMAT, from_table, read_toml, to_table
 
 if TYPE_CHECKING:
     from workbench.experiments.grid.comparison import Comparison

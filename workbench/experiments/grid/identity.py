@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.core.component import Component
 from workbench.core.parameters import parameters
-from workbench.experiments.result_files import versions
+from workbench.experiments.saving.result_files import versions
 from workbench.streams.files.labels import mulan_file
 from workbench.streams.files.table import Table
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from workbench.core.component import Component, parts
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import data_files, to_table, with_paths
 from workbench.experiments.grid.comparison import Cell, Comparison, entries
 from workbench.experiments.grid.grid import SHARED, Grid
 from workbench.experiments.grid.identity import code_hash, file_hashes, fingerprint
 from workbench.experiments.grid.job import Job
+from workbench.experiments.saving.files import data_files, to_table, with_paths
 
 
 def outline(grid: Grid) -> Comparison:

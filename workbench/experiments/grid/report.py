@@ -7,7 +7,7 @@ import tomli_w
 from workbench.experiments.grid import charts, sheets
 from workbench.experiments.grid.analysis import Analysis
 from workbench.experiments.grid.comparison import Comparison
-from workbench.experiments.result_files import opened
+from workbench.experiments.saving.result_files import opened
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 84em;

@@ -24,7 +24,7 @@ from workbench.experiments.grid.grid import Grid
 from workbench.experiments.grid.job import Outcome
 from workbench.experiments.grid.plan import Plan
 from workbench.experiments.grid.pools import Pool, Processes, ThisProgram
-from workbench.experiments.result_files import SUFFIX
+from workbench.experiments.saving.result_files import SUFFIX
 
 MAX_WORKERS = 512
 _ATTEMPTS = 2  # a worker may die by no fault of its cell's, so the cell gets another

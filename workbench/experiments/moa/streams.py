@@ -20,7 +20,7 @@ from workbench.experiments.moa.rules import (
     variant,
     verbatim,
 )
-from workbench.streams.timeline import MAX_ROWS
+from workbench.streams.drift.timeline import MAX_ROWS
 
 stream = partial(Rule, "stream")
 

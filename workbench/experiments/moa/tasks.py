@@ -6,7 +6,6 @@ from typing import Any
 from workbench.core.errors import ParameterError
 from workbench.core.seeds import derive
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import data_files
 from workbench.experiments.moa.rules import (
     Option,
     Rule,
@@ -17,6 +16,7 @@ from workbench.experiments.moa.rules import (
     nested,
     seed,
 )
+from workbench.experiments.saving.files import data_files
 
 _LIMIT = 100_000_000
 _BASIC, _WINDOW = (f"{kind}ClassificationPerformanceEvaluator" for kind in ("Basic", "Window"))

@@ -14,7 +14,7 @@ from workbench.core.errors import ParameterError
 from workbench.core.schema import Schema
 from workbench.core.seeds import row_generator
 from workbench.core.stream import Drift, Reader, Stream
-from workbench.streams.timeline import MAX_ROWS, Timeline, TimelineReader
+from workbench.streams.drift.timeline import MAX_ROWS, Timeline, TimelineReader
 
 
 def noise_param(default: float = 0.0) -> Any:

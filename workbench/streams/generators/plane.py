@@ -11,8 +11,8 @@ from workbench.core.component import param
 from workbench.core.schema import Schema
 from workbench.core.seeds import row_generator
 from workbench.core.stream import Drift, Reader
+from workbench.streams.drift.timeline import MAX_ROWS, Timeline
 from workbench.streams.generators.base import Generator, RuleReader, check_width, noise_param
-from workbench.streams.timeline import MAX_ROWS, Timeline
 
 ORBIT = 0.25  # the radius of the path on which circles and blobs travel
 

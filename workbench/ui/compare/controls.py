@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from workbench.experiments.grid.exports import FORMATS
 from workbench.experiments.grid.grid import save_grid
-from workbench.experiments.tables import write_csv
+from workbench.experiments.saving.tables import write_csv
 from workbench.ui.actions import action
 from workbench.ui.background import Background
 from workbench.ui.compare.session import GridSession

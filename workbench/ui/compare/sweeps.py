@@ -11,8 +11,8 @@ from workbench.core.component import Component, notation
 from workbench.core.errors import ParameterError
 from workbench.core.parameters import parameters
 from workbench.core.spec import parse_value
-from workbench.experiments.files import parts
 from workbench.experiments.grid.sweeps import Sweeps
+from workbench.experiments.saving.files import parts
 from workbench.ui.actions import action
 from workbench.ui.widgets import column, discard, label, restyle, row, say, tip, tool_button
 

@@ -11,18 +11,18 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.folders import resource
-from workbench.experiments.files import from_table, to_table
 from workbench.experiments.grid.comparison import Comparison, load_comparison
 from workbench.experiments.grid.grid import Grid, load_grid
 from workbench.experiments.grid.plan import outline
+from workbench.experiments.saving.files import from_table, to_table
 from workbench.ui.background import Background
 from workbench.ui.compare.board import Board
 from workbench.ui.compare.controls import Controls
 from workbench.ui.compare.findings import Findings
 from workbench.ui.compare.session import GridSession
 from workbench.ui.compare.setup import GridSetup
+from workbench.ui.files.saved_runs import show_result
 from workbench.ui.live.view import splitter
-from workbench.ui.saved_runs import show_result
 from workbench.ui.widgets import column
 
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from workbench.core.component import notation
 from workbench.core.errors import ParameterError
 from workbench.core.parameters import Parameter
 from workbench.core.spec import parse_value
-from workbench.ui import dialogs
+from workbench.ui.files import dialogs
 from workbench.ui.widgets import restyle, row, tool_button
 
 Fits = Callable[[Any], bool]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton
 from workbench.core.errors import ParameterError
 from workbench.core.stream import Stream
 from workbench.experiments.incidents import incidents
-from workbench.streams.steered import Change, Steered, steering_fault
+from workbench.streams.drift.steered import Change, Steered, steering_fault
 from workbench.ui.actions import action
 from workbench.ui.widgets import tool_button
 

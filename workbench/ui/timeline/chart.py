@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from workbench.streams.timeline import concept_name, share_of_new
+from workbench.streams.drift.timeline import concept_name, share_of_new
 from workbench.ui.plots.concept_strip import tint
 from workbench.ui.theme import faded, theme, themes
 from workbench.ui.timeline.draft import Draft

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from workbench.core.stream import Stream
-from workbench.streams.drift_stream import DriftStream, Segment
+from workbench.streams.drift.drift_stream import DriftStream, Segment
+from workbench.streams.drift.timeline import MAX_ROWS, Timeline
 from workbench.streams.generators.base import Generator
-from workbench.streams.timeline import MAX_ROWS, Timeline
 
 
 @dataclass

@@ -8,9 +8,9 @@ from workbench.core.component import Component
 from workbench.core.errors import ParameterError
 from workbench.core.parameters import Parameter, parameters
 from workbench.core.stream import Stream
-from workbench.streams.drift_stream import MAX_SEGMENTS, DriftStream, Segment
+from workbench.streams.drift.drift_stream import MAX_SEGMENTS, DriftStream, Segment
+from workbench.streams.drift.timeline import concept_name
 from workbench.streams.generators.base import Generator
-from workbench.streams.timeline import concept_name
 from workbench.ui.forms.editors import ComponentEditor
 from workbench.ui.forms.fields import Field, Fits
 from workbench.ui.forms.form import Form

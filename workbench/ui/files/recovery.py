@@ -12,12 +12,12 @@ from PySide6.QtCore import QLockFile, QObject, QTimer
 from workbench.core.errors import WorkbenchError
 from workbench.core.folders import user_folder
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import load_experiment, save_experiment
 from workbench.experiments.result import Result
-from workbench.experiments.result_files import SUFFIX, load_result, save_result
+from workbench.experiments.saving.files import load_experiment, save_experiment
+from workbench.experiments.saving.result_files import SUFFIX, load_result, save_result
 from workbench.ui.actions import action
 from workbench.ui.background import Background
-from workbench.ui.saved_runs import show_result
+from workbench.ui.files.saved_runs import show_result
 
 if TYPE_CHECKING:
     from workbench.ui.window import Window

@@ -12,8 +12,8 @@ from workbench.core.kernel import kernel
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator
 from workbench.evaluation.evaluator import Bench
+from workbench.evaluation.evaluators.prequential import Windowed
 from workbench.evaluation.lane import Lane
-from workbench.evaluation.prequential import Windowed
 
 COMPARED = 128  # a row's margin is ranked among so many before it
 EXPLORED = 0.1  # the share of rows chosen at random, so that a confident mistake can be found

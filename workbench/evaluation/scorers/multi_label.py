@@ -13,10 +13,10 @@ from workbench.core.kernel import kernel
 from workbench.core.labels import decide
 from workbench.core.learner import Model
 from workbench.core.schema import Schema
-from workbench.evaluation.auc import BINS, COARSE, COARSE_BINS, area, score_bin
-from workbench.evaluation.classification import NEGLIGIBLE, combined_kappa, kappa, ratio
-from workbench.evaluation.label_history import LabelHistory
 from workbench.evaluation.scorer import Horizon, Scorer
+from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_BINS, area, score_bin
+from workbench.evaluation.scorers.classification import NEGLIGIBLE, combined_kappa, kappa, ratio
+from workbench.evaluation.scorers.label_history import LabelHistory
 
 # What is measured on each row, in the order of `LabelScorer.keys` from the second on.
 HAMMING, EXACT, JACCARD, PRECISION, RECALL, F1 = range(6)

@@ -12,8 +12,8 @@ from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.learner import Model
 from workbench.evaluation.evaluator import Bench, test, train
+from workbench.evaluation.evaluators.prequential import Windowed
 from workbench.evaluation.lane import Lane
-from workbench.evaluation.prequential import Windowed
 
 _LONG_CHUNK = 256  # rows; from here on, stopping at each chunk's end beats interleaving
 

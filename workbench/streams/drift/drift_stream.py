@@ -11,9 +11,9 @@ from workbench.core.errors import ParameterError
 from workbench.core.schema import Feature, Schema
 from workbench.core.seeds import retake
 from workbench.core.stream import Reader, Stream
+from workbench.streams.drift.timeline import MAX_ROWS, Timeline, TimelineReader, concept_name
 from workbench.streams.generators.base import Generator
 from workbench.streams.generators.rules import SEA
-from workbench.streams.timeline import MAX_ROWS, Timeline, TimelineReader, concept_name
 
 MAX_SEGMENTS = 200
 

@@ -10,9 +10,9 @@ from workbench.core.errors import ParameterError
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator, retake
 from workbench.core.stream import Drift, Reader, Stream
+from workbench.streams.drift.timeline import concept_name
 from workbench.streams.generators.base import Generator, add_label_noise
 from workbench.streams.generators.hyperplane import Hyperplane
-from workbench.streams.timeline import concept_name
 
 
 class Change(Component):

@@ -9,7 +9,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
 from workbench.core.learner import Model
 from workbench.core.tuples import first_rows
-from workbench.evaluation.classification import ClassScorer
+from workbench.evaluation.scorers.classification import ClassScorer
 
 
 class TupleScorer(ClassScorer):

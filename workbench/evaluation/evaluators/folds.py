@@ -15,8 +15,8 @@ from workbench.core.schema import Schema
 from workbench.core.seeds import derive, generator
 from workbench.evaluation.curve import Curve
 from workbench.evaluation.evaluator import Bench
+from workbench.evaluation.evaluators.prequential import Windowed
 from workbench.evaluation.lane import Lane
-from workbench.evaluation.prequential import Windowed
 from workbench.evaluation.scorer import Scorer
 
 _MOST_BYTES = 10**9

@@ -17,8 +17,8 @@ from workbench.core.seeds import generator
 from workbench.core.stream import Reader, Stream
 from workbench.core.threads import thread_count
 from workbench.evaluation.evaluator import Bench, Evaluator
+from workbench.evaluation.evaluators.matching import PairedReader
 from workbench.evaluation.lane import Lane
-from workbench.evaluation.matching import PairedReader
 from workbench.evaluation.scorer import Horizon
 
 _SLICE = 0.03  # seconds of training between yields

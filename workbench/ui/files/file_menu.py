@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QApplication, QMenu
 from workbench.core.errors import WorkbenchError, explain
 from workbench.core.folders import resource
 from workbench.core.spec import named
-from workbench.experiments import copying, tables
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import load_experiment, save_experiment
 from workbench.experiments.result import Result
-from workbench.ui import dialogs
+from workbench.experiments.saving import copying, tables
+from workbench.experiments.saving.files import load_experiment, save_experiment
 from workbench.ui.actions import action
+from workbench.ui.files import dialogs
 from workbench.ui.plots.pictures import save_picture
 from workbench.ui.widgets import caption
 

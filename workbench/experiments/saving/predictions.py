@@ -16,9 +16,9 @@ from workbench.core.saving import atomic_path, inert
 from workbench.core.schema import Schema
 from workbench.evaluation.evaluator import Bench
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import data_files
 from workbench.experiments.result import Result
 from workbench.experiments.run import Run, RunError
+from workbench.experiments.saving.files import data_files
 
 _BATCH_CELLS = 1 << 19
 

@@ -14,10 +14,10 @@ from workbench.core.schema import Schema
 from workbench.core.seeds import generator
 from workbench.core.stream import Drift, Reader, Stream
 from workbench.streams.choosing import HOW, Choice, chosen
+from workbench.streams.drift.timeline import MAX_ROWS, Timeline, share_of_new
 from workbench.streams.filters.scale import MOMENTS, add_moments, deviations
 from workbench.streams.generators.base import check_width
 from workbench.streams.generators.rules import SEA
-from workbench.streams.timeline import MAX_ROWS, Timeline, share_of_new
 
 
 class InjectedDrift(Stream):

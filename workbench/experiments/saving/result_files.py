@@ -21,10 +21,10 @@ from pydantic_core import to_json
 from workbench.core.arrays import Array
 from workbench.core.errors import DataError
 from workbench.core.saving import atomic_path
-from workbench.experiments.absent import parse_or_absent
 from workbench.experiments.experiment import Experiment
-from workbench.experiments.files import check_format, from_table, to_table
 from workbench.experiments.result import Result
+from workbench.experiments.saving.absent import parse_or_absent
+from workbench.experiments.saving.files import check_format, from_table, to_table
 
 FORMAT = 1
 SUFFIX = ".wbrun"

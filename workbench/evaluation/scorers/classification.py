@@ -11,8 +11,8 @@ from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
 from workbench.core.schema import Schema
-from workbench.evaluation.auc import BINS, COARSE, COARSE_BINS, area, score_bin
 from workbench.evaluation.scorer import Horizon, Scorer
+from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_BINS, area, score_bin
 
 # A row's outcome has a bit for each that got it right: the learner, no-change and the majority.
 RIGHT, REPEATED, MAJORITY, OUTCOMES = 1, 2, 4, 8

@@ -1,0 +1,1 @@
+"""The evaluators: which rows are tested, which are learned, and when."""

@@ -1,0 +1,1 @@
+"""Running metrics for each kind of stream."""

@@ -1,0 +1,1 @@
+"""Experiments and results as files, tables, commands and programs."""

@@ -1,0 +1,1 @@
+"""Streams whose drifts are known: timelines, planted drift and changes made by hand."""

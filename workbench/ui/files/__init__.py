@@ -1,0 +1,1 @@
+"""The File menu and what it does: opening, saving, exporting and recovering."""
