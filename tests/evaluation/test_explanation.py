@@ -91,6 +91,22 @@ def test_an_irrelevant_feature_is_not_blamed_when_the_balance_follows_the_concep
         assert found.features[-1].feature.name == "x3"
 
 
+@pytest.mark.parametrize(
+    ("change", "kind"),
+    [({}, "nothing"), ({"weights": (1, 1, -1)}, "concept"), ({"positives": 0.8}, "balance")],
+)
+def test_a_time_stamp_neither_counts_as_a_change_nor_hides_one(change, kind):
+    random = np.random.default_rng(0)
+    before, after = rows(random), rows(random, **change)
+    before.X[:, 7], after.X[:, 7] = np.arange(6000).reshape(2, -1) // 48
+    found = explain_change(SCHEMA, before, after)
+    assert found.kind == kind and "x8" not in found.sentence
+
+
+def test_a_feature_that_leaves_its_range_does_not_hide_a_new_concept():
+    assert all(f.kind == "concept" for f in explanations(weights=(1, 1, -1), offset=20))
+
+
 def test_missing_values_count_as_a_change_of_inputs():
     random = np.random.default_rng(0)
     after = rows(random)

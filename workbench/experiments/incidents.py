@@ -1,11 +1,11 @@
 """A learner's true drifts and alarms, each with its verdict, its dip and its explanation."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from workbench.core import interrupt
 from workbench.core.block import Block
 from workbench.core.errors import ParameterError
 from workbench.core.stream import Reader, Stream
@@ -94,18 +94,15 @@ def explain_drift(stream: Stream, row: int, *, window: int = WINDOW, seed: int =
     return explain_rows(stream, seed, range(max(0, row - window), row), range(row, row + window))
 
 
-def explain_rows(
-    stream: Stream, seed: int, before: range, after: range, cancelled: Callable[[], bool] = bool
-) -> Explanation:
+def explain_rows(stream: Stream, seed: int, before: range, after: range) -> Explanation:
     """The stream is read again up to these rows, so that a run need not keep its rows."""
     with stream.open(seed) as reader:
         most = _CELLS // (1_000 if reader.schema.sparse else max(1, reader.schema.n_features))
-        blocks = [_rows(reader, rows, cancelled) for rows in (before[-most:], after[:most])]
+        blocks = [_rows(reader, rows) for rows in (before[-most:], after[:most])]
         return explain_change(reader.schema, *blocks)
 
 
-def _rows(reader: Reader, rows: range, cancelled: Callable[[], bool]) -> Block | None:
+def _rows(reader: Reader, rows: range) -> Block | None:
     for _ in reader.blocks(rows.start - reader.position):
-        if cancelled():
-            return None
+        interrupt.check()
     return reader.take(len(rows))

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer
 
 from workbench.core.errors import explain
+from workbench.core.interrupt import interruptible
 
 Job = tuple[Callable[[], Any], Callable[[Any], object], Callable[[str], object]]
 
@@ -24,7 +25,7 @@ class Background(QObject):
         self._thread: threading.Thread | None = None
         self._waiting: Job | None = None
         self._outcome: list[Callable[[], object]] = []
-        self.superseded = threading.Event()  # a long job may look at this, and give up
+        self.superseded = threading.Event()  # ends a long job at its next `interrupt.check`
         self._timer = QTimer(self, interval=8)
         self._timer.timeout.connect(self._collect)
 
@@ -60,7 +61,10 @@ class Background(QObject):
         job, self._waiting = self._waiting, None
         self.superseded.clear()
         self._thread = threading.Thread(
-            target=_attempt, args=(job, self._outcome), name="workbench-background", daemon=True
+            target=_attempt,
+            args=(job, self._outcome, self.superseded),
+            name="workbench-background",
+            daemon=True,
         )
         self._thread.start()
         self._timer.start()
@@ -77,10 +81,11 @@ class Background(QObject):
             deliver()
 
 
-def _attempt(job: Job, outcome: list[Callable[[], object]]) -> None:
+def _attempt(job: Job, outcome: list[Callable[[], object]], superseded: threading.Event) -> None:
     work, done, failed = job
     try:
-        value = work()
+        with interruptible(superseded.is_set):
+            value = work()
         outcome.append(lambda: done(value))
     except BaseException as error:
         message = explain(error)

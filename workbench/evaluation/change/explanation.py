@@ -14,7 +14,6 @@ from workbench.core.schema import Feature, Schema
 from workbench.evaluation.change import binning
 from workbench.evaluation.change.binning import Bins, Sample, counts
 from workbench.evaluation.change.contrast import (
-    Contrast,
     contrast,
     relation_contrast,
     spread_contrast,
@@ -28,6 +27,7 @@ _BINS, _FINE_BINS, _PAIR_BINS = 8, 24, 4
 _CLASSES = 30  # rarer classes are merged for the tests
 _LABELS = 10  # of a multi-label stream, the commonest so many are tried
 _PAIRED = 12  # features whose pairs are tested too
+_APART = 0.95  # a feature that moved this far has left its old range
 _BALANCED = 6  # moved features for which the periods are made alike
 
 
@@ -100,21 +100,28 @@ def _explain(
     # Within each class, so that a new mix of unchanged classes moves nothing.
     within = contrast(*(table.transpose(0, 2, 1) for table in tables))
     mix = contrast(*(table[:1].sum(axis=1, keepdims=True) for table in tables))
-    shifted, unbalanced = moved.p < limit, bool(mix.p[0] < alpha)
-    changed, relation, related = rows.relation(rows.X, moved, limit)
+    # A time stamp or a row number always moves, and that is no news.
+    clocks = (
+        (moved.p < limit) & (np.mean(np.diff(rows.X, axis=0) < 0, axis=0) < 0.001) & rows.runs_on
+    )
+    shifted, unbalanced = (moved.p < limit) & ~clocks, bool(mix.p[0] < alpha)
+    # Where the periods have no values in common, they cannot be made alike, only ranked.
+    apart = clocks | (moved.size > _APART)
+    alike = np.argsort(-moved.size * (shifted & ~apart))[: min(_BALANCED, (shifted & ~apart).sum())]
+    changed, relation, related = rows.relation(rows.ranked(apart), alike, limit)
     if changed and shifted.any():
         # A sensor that is offset or rescaled keeps its order, and is no change of concept.
-        ranked = rows.relation(rows.ranked(shifted), moved._replace(p=moved.p + 1), limit)
+        ranked = rows.relation(rows.ranked(shifted | apart), alike[rows.nominal[alike]], limit)
         if not ranked[0]:
             changed, relation, related = ranked
     kind: Kind
-    if unbalanced and not (within.p < limit).any():
+    if unbalanced and not (within.p < limit)[~clocks].any():
         kind = "balance"
     elif changed or (unbalanced and not shifted.any()):
         kind = "concept"
     else:
         kind = "inputs" if shifted.any() else "nothing"
-    sizes = zip(moved.size.tolist(), relation.tolist(), shifted, related, strict=True)
+    sizes = zip((moved.size * ~clocks).tolist(), relation.tolist(), shifted, related, strict=True)
     changes = [
         FeatureChange(j, features[j], a, b, bool(c), bool(d))
         for j, (a, b, c, d) in enumerate(sizes)
@@ -140,6 +147,8 @@ class _Rows:
         self.y = binning.recode(y, binning.commonest(y, _CLASSES))
         self.classes = int(self.y.max()) + 1
         self.late = np.arange(len(y)) >= len(before.y)
+        # Columns that take ever new values, unlike one that steps up once.
+        self.runs_on = (np.diff(self.X, axis=0) > 0).sum(axis=0) >= 10
         self.nominal = np.array([bool(feature.values) for feature in features])
 
     def coded(
@@ -173,10 +182,12 @@ class _Rows:
                 X[known, j] = sum(sides) / max(2 * len(ordered), 1)
         return X
 
-    def relation(self, X: Floats, moved: Contrast, limit: float) -> tuple[bool, Floats, Bools]:
-        """Whether equal inputs get other classes; and per feature how much, and whether clearly."""
-        strongest = np.argsort(-moved.size)[:_BALANCED]
-        weights = self._overlap(X, strongest[moved.p[strongest] < limit])
+    def relation(self, X: Floats, alike: Ints, limit: float) -> tuple[bool, Floats, Bools]:
+        """Whether equal inputs get other classes; and per feature how much, and whether clearly.
+
+        The periods are first made alike in the columns `alike`.
+        """
+        weights = self._overlap(X, alike)
         tables = self.tables(*self.coded(X, _BINS), weights)
         changed, single = bool((contrast(*tables).p < limit).any()), relation_contrast(*tables)
         size, clear = single.size, (single.p < limit) & changed

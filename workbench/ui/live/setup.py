@@ -172,5 +172,5 @@ def _look_at(stream: Stream) -> tuple[Schema, int | None]:
 def _facts(schema: Schema, rows: int | None) -> str:
     outputs = f"{schema.n_outputs:,} {'labels' if schema.multi_label else 'classes'}"
     words = [f"{schema.n_features:,} features", outputs]
-    words += [] if rows is None else [f"about {float(f'{rows:.2g}'):,.0f} rows"]
+    words += [] if rows is None else ["about " * (rows > 100) + f"{float(f'{rows:.2g}'):,.0f} rows"]
     return ", ".join(words + ["sparse"] * schema.sparse + ["uncertain"] * schema.uncertain)

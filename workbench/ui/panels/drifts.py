@@ -81,8 +81,7 @@ class DriftsPanel(Panel):
         if asked != self._asked:
             self._asked = asked
             self._say(f"Comparing the rows on either side of row {incident.row:,}…")
-            work = partial(explain_rows, *asked, self._background.superseded.is_set)
-            self._background.submit(work, self._explain, self._say)
+            self._background.submit(partial(explain_rows, *asked), self._explain, self._say)
         elif self.explanation and self._theme is not theme():
             self._show_feature(self.features.chosen or 0)
 
