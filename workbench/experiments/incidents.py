@@ -96,10 +96,13 @@ def explain_drift(stream: Stream, row: int, *, window: int = WINDOW, seed: int =
 
 def explain_rows(stream: Stream, seed: int, before: range, after: range) -> Explanation:
     """The stream is read again up to these rows, so that a run need not keep its rows."""
-    with stream.open(seed) as reader:
+
+    def explain(reader: Reader) -> Explanation:
         most = _CELLS // (1_000 if reader.schema.sparse else max(1, reader.schema.n_features))
         blocks = [_rows(reader, rows) for rows in (before[-most:], after[:most])]
         return explain_change(reader.schema, *blocks)
+
+    return stream.read_with(explain, seed)
 
 
 def _rows(reader: Reader, rows: range) -> Block | None:
