@@ -2,17 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import ClassVar, Self, TypeVar
 
 import numpy as np
 
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import Component
-from workbench.core.errors import ParameterError
+from workbench.core.errors import ParameterError, StartOver
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
+
+Outcome = TypeVar("Outcome")
 
 MAX_DRIFTS = 10_000  # a stream reports its first so many
 
@@ -93,6 +96,12 @@ class Stream(Component):
     @abstractmethod
     def open(self, seed: int = 1) -> Reader:
         """Start from the first row. The same seed gives the same rows, at any block size."""
+
+    def read_with(self, use: Callable[[Reader], Outcome], seed: int = 1) -> Outcome:
+        """Open the stream for `use`, and again if a large file turns out to hold more values."""
+        while True:
+            with suppress(StartOver), self.open(seed) as reader:
+                return use(reader)
 
 
 class Transform(ABC):

@@ -130,4 +130,4 @@ class ModelPanel(Panel):
 
 
 def _some(title: str, shown: int, total: int, which: str) -> str:
-    return f"{title}: the {which} {shown} of {total:,}" if total > shown else title
+    return f"{title}. The {which} {shown} are shown." if total > shown else title
