@@ -99,9 +99,10 @@ def label_views(labels: Sequence[str], models: Sequence[Model]) -> list[Any]:
         values = np.zeros((len(views), len(columns)))
         for row, view in zip(values, views, strict=True):
             row[[columns[name] for name in view.columns]] = view.values[-1]
-        return [
-            WeightsView("Weights by label", tuple(labels[: len(views)]), tuple(columns), values)
-        ]
+        title = "Weights" + (
+            f" of the first {len(views)} labels" if len(views) < len(models) else ""
+        )
+        return [WeightsView(title, tuple(labels[: len(views)]), tuple(columns), values)]
     titled = []
     for label, model, view in zip(labels, models, views, strict=False):
         own = {"schema": view.schema or model.schema} if hasattr(view, "schema") else {}
