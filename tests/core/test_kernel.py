@@ -36,6 +36,9 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
     assert [run(tmp_path, tmp_path / "cache") for _ in range(2)] == [["2", "0"], ["2", "1"]]
     (tmp_path / "callee.py").write_text(CALLEE.format(5))
     assert run(tmp_path, tmp_path / "cache") == ["10", "0"]
+    for file in (tmp_path / "cache").rglob("*.nbi"):
+        file.write_bytes(b"")
+    assert [run(tmp_path, tmp_path / "cache") for _ in range(2)] == [["10", "0"], ["10", "1"]]
     assert run(tmp_path, tmp_path / "caller.py" / "no folder") == ["10", "0"]
 
 

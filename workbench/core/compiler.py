@@ -3,6 +3,7 @@
 import hashlib
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -51,13 +52,22 @@ class _Cache(caching.FunctionCache):
     """Loads a kernel without first readying the compiler, which imports SciPy among much else."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            if saved := self._cache_file.load(self._index_key(sig, target_context.codegen())):
-                _, _, (machine_code, _) = saved[0]
-                if b"NRT_" in machine_code:  # it allocates, and so calls Numba's runtime
-                    rtsys.initialize(target_context)
-                return self._impl.rebuild(target_context, saved)
-        return None
+        try:
+            saved = self._cache_file.load(self._index_key(sig, target_context.codegen()))
+        except Exception:  # a damaged file, as after a power cut: forget it and compile again
+            with suppress(OSError):
+                self.flush()
+            return None
+        if not saved:
+            return None
+        _, _, (machine_code, _) = saved[0]
+        if b"NRT_" in machine_code:  # it allocates, and so calls Numba's runtime
+            rtsys.initialize(target_context)
+        return self._impl.rebuild(target_context, saved)
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs the next start some time, and no more
+            super().save_overload(sig, data)
 
 
 class Locator(caching._CacheLocator):
@@ -95,6 +105,7 @@ def fingerprint(module: str) -> str:
         digest.update(Path(file).read_bytes())
     reached = [module]
     for name in reached:
+        digest.update(name.encode())  # the cache names tuples by their module
         for key, value in sorted(vars(sys.modules[name]).items()):
             home = None
             if isinstance(value, Kernel):
