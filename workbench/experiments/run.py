@@ -89,7 +89,7 @@ class Run:
         self.run_to(None)
 
     def step(self, rows: int = 1) -> None:
-        """Do so many more rows at once, then pause."""
+        """Do so many more rows at once, then pause. Fitting to a training set may go further."""
         with self._wake:
             stepping = self._hurry and self._pause_row is not None
             self.run_to(max(self._rows, (stepping and self._pause_row) or 0) + rows, hurry=True)
@@ -174,6 +174,8 @@ class Run:
             if not progress.advance(rows):
                 return
             now = time.perf_counter()
+            if pace := self.pace:  # work that passes no rows, such as learning a chunk, is free
+                self._last_block -= max(0, rows - (bench.rows - self._rows)) / pace
             self._rows = bench.rows
             self._fit_block(rows, now - began, bench.reader.schema)
             self._observe(bench, resting=False)
