@@ -123,18 +123,33 @@ def test_options_without_effect_are_said():
     assert any("sampleFrequency" in note for note in translate(f"{TREE} -f 100").notes)
 
 
-def test_translated_lines_score_as_in_moa():
+def accuracy_on_electricity(learner):
     data = shared("data/streams/electricity.arff")
+    result = experiment(f"-l ({learner}) -s (ArffFileStream -f ({data}))").run()
+    return 100 * result.learners[0].metrics["accuracy"]
+
+
+@pytest.mark.parametrize(
+    ("learner", "lead"),
+    [
+        ("bayes.NaiveBayes", 0),
+        ("trees.HoeffdingTree", 0),
+        # Most of its 300 models are young. MOA's naive Bayes then often has a variance of 0, which
+        # rules a class out, and ours smooths it: see docs/ensembles.md.
+        ("drift.DriftDetectionMethodClassifier -l bayes.NaiveBayes", 0.6),
+    ],
+)
+def test_translated_lines_score_as_in_moa(learner, lead):
     with shared("reference/moa-scores.tsv").open() as file:
-        rows = [row for row in csv.DictReader(file, delimiter="\t") if row["stream"] == data.stem]
-    rows = [
-        row for row in rows if row["moa_learner"] in ("bayes.NaiveBayes", "trees.HoeffdingTree")
-    ]
-    assert len(rows) == 2
-    for row in rows:
-        result = experiment(f"-l ({row['moa_learner']}) -s (ArffFileStream -f ({data}))").run()
-        accuracy = 100 * result.learners[0].metrics["accuracy"]
-        assert accuracy == pytest.approx(float(row["accuracy"]), abs=0.5)
+        rows = csv.DictReader(file, delimiter="\t")
+        moa = {(row["stream"], row["moa_learner"]): float(row["accuracy"]) for row in rows}
+    expected = moa["electricity", learner] + lead
+    assert accuracy_on_electricity(learner) == pytest.approx(expected, abs=0.5)
+
+
+def test_resetting_scores_as_in_moa_with_a_base_that_is_the_same_in_both():
+    learner = "drift.DriftDetectionMethodClassifier -l functions.MajorityClass"
+    assert accuracy_on_electricity(learner) == pytest.approx(58.596, abs=0.02)  # MOA's
 
 
 def test_the_command_takes_the_line_whole_or_in_words(capsys):
