@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -31,6 +31,7 @@ class Parameter:
     base: type[Component] | None  # what a nested component must be
     rare: bool
     editor: str
+    noun: str = "a value"  # its type, in words
 
     @property
     def allowed(self) -> str:
@@ -43,7 +44,7 @@ class Parameter:
             text = "one of " + ", ".join(map(repr, self.choices))
         else:
             limits = " and ".join(f"{_BOUNDS[k]} {v:,}" for k, v in self.bounds.items())
-            text = ", ".join(filter(None, [_NOUNS.get(self.form, "a value"), limits]))
+            text = ", ".join(filter(None, [_NOUNS.get(self.form, self.noun), limits]))
         return text + (", or None" if self.optional else "")
 
 
@@ -76,7 +77,17 @@ def _describe(name: str, field: FieldInfo) -> Parameter:
         base=base,
         rare=bool(extra.get("rare")),
         editor=str(extra.get("editor", "")),
+        noun=" or ".join(map(_noun, (main, *others))),
     )
+
+
+def _noun(annotation: Any) -> str:
+    origin, inner = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _noun(inner[0])
+    if origin is tuple:
+        return f"a list, each {_noun(inner[0])}"
+    return "a dictionary" if origin is dict else _NOUNS.get(_SCALARS.get(annotation, ""), "a value")
 
 
 def coerce(cls: type[Component], values: dict[str, Any]) -> dict[str, Any]:
