@@ -1,9 +1,11 @@
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 
 from tests.support import Breaking
+from tests.sweep.cases import small
 from workbench import (
     SEA,
     Change,
@@ -16,6 +18,7 @@ from workbench import (
     Steered,
     load_experiment,
 )
+from workbench.core import registry
 from workbench.core.folders import resource
 from workbench.evaluation.curve import MAX_POINTS
 from workbench.experiments import recording
@@ -141,3 +144,34 @@ def test_incidents_give_verdicts_and_dips():
     cost = dip(learner, first, 50_000)
     assert cost.depth == pytest.approx(level - accuracy[(rows > 25_000) & (rows <= 31_000)].min())
     assert accuracy[rows == 25_000 + cost.recovery] >= level - cost.depth / 10
+
+
+@pytest.mark.parametrize("evaluator", registry.components("evaluator"), ids=lambda c: c.__name__)
+def test_stepping_and_recording_change_nothing_under_any_evaluator(evaluator):
+    experiment = EXPERIMENT.replace(evaluator=small(evaluator), rows=600)
+    watcher = Recording()
+    run = Run(experiment, observers=[watcher])
+    run.pause()
+    run.start()
+    while (rows := run.result.rows) < 600:
+        run.step(70)
+        deadline = time.monotonic() + 120
+        while run.result.rows == rows or run.result.status == "running":
+            assert time.monotonic() < deadline and not run.result.error
+            time.sleep(0.002)
+        assert watcher.present.row == run.result.rows >= min(rows + 70, 600)
+        assert run.result.rows == min(rows + 70, 600) or not evaluator.ordered
+    assert run.join(60) and run.result.status == "finished"
+    for stepped, plain in zip(run.result.learners, experiment.run().learners, strict=True):
+        assert (stepped.metrics, stepped.alarms) == (plain.metrics, plain.alarms)
+    assert all(all(snapshot.models) for snapshot in watcher.snapshots) and watcher.snapshots
+
+
+def test_learning_a_chunk_does_not_wait_for_the_pace(monkeypatch):
+    """At a slow pace, a chunk arrives in many pieces. Each used to cost a row's time to learn."""
+    now = [0.0]
+    monkeypatch.setattr("workbench.experiments.run.time", Mock(perf_counter=lambda: now[0]))
+    run = Run(EXPERIMENT.replace(evaluator="InterleavedChunks(chunk=256)", rows=520), pace=10)
+    monkeypatch.setattr(run._wake, "wait", lambda seconds: now.__setitem__(0, now[0] + seconds))
+    assert run.drive().rows == 520
+    assert now[0] == pytest.approx(52, abs=1)

@@ -107,7 +107,7 @@ def test_bad_settings_are_refused_before_a_run(spec, message):
 
 
 def test_a_pipeline_is_refused_with_advice():
-    with pytest.raises(ParameterError, match="filters on the stream"):
+    with pytest.raises(ParameterError, match="use Pipeline"):
         ScikitLearn(make_pipeline(SGDClassifier()))
 
 

@@ -5,6 +5,10 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
+from workbench.core.errors import WorkbenchError, explain
+from workbench.evaluation import lane
+from workbench.experiments import run
+from workbench.ui import background
 from workbench.ui.window import Window
 
 
@@ -40,3 +44,20 @@ def new_window(qtbot):
 @pytest.fixture
 def window(new_window):
     return new_window()
+
+
+@pytest.fixture
+def raw_errors(monkeypatch):
+    """Fails the test if a worker caught an error that it would show as Python wrote it."""
+    found = []
+
+    def note(error):
+        if not isinstance(error, WorkbenchError | OSError):
+            found.append(error)
+        return explain(error)
+
+    for module in (background, lane, run):
+        monkeypatch.setattr(module, "explain", note)
+    yield
+    if found:
+        raise found[0]

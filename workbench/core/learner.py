@@ -14,6 +14,7 @@ from workbench.core.errors import DataError, ParameterError
 from workbench.core.schema import Schema
 
 MAX_DENSE_FEATURES = 20_000  # wider sparse streams need a learner that keeps them sparse
+MAX_CELLS = 200_000_000  # models times features times classes: several GB in a tree or naive Bayes
 MAX_EVENTS = 10_000  # the latest so many are kept
 _DENSE_CELLS = 1 << 18
 _FIT_ROWS = 512
@@ -153,6 +154,17 @@ class Learner(Component):
                 f"{schema.n_features:,}. Use SGD or MultinomialNaiveBayes, or hash the features."
             )
         return None
+
+
+def overcrowding(models: int, schema: Schema) -> str | None:
+    """The objection to keeping so many models at once, if they cannot fit in memory."""
+    if models > 1 and models * schema.n_features * schema.n_outputs > MAX_CELLS:
+        return (
+            f"{models:,} models of {schema.n_features:,} features and {schema.n_outputs:,} "
+            f"{'labels' if schema.multi_label else 'classes'} would need too much memory. "
+            "Use fewer of them, or hash the features."
+        )
+    return None
 
 
 def _array_bytes(value: Any, seen: set[int]) -> int:

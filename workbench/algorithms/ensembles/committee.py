@@ -11,7 +11,7 @@ from workbench.core.arrays import Floats
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
-from workbench.core.learner import Event, Model
+from workbench.core.learner import Event, Model, overcrowding
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
 from workbench.core.threads import parallel_map
@@ -39,7 +39,7 @@ class Ensemble(Wrapper):
                 f"These nested ensembles would have {members:,} members in all, and the limit is "
                 f"{MAX_NESTED_MEMBERS:,}. Lower their sizes."
             )
-        return super().objection(schema)
+        return super().objection(schema) or overcrowding(members, schema)
 
 
 def recruit(build: Builder, size: int, seed: int) -> list[Member]:

@@ -117,7 +117,7 @@ def spelled_out(estimator: Any) -> tuple[str, dict[str, Any]]:
     if name not in MODULES or type(estimator) is not classifier_class(name):
         raise ParameterError(
             f"ScikitLearn: {name} is not one of scikit-learn's classifiers. Wrap it in a "
-            "RowLearner, or for a pipeline, put filters on the stream.",
+            "RowLearner, or for a pipeline, use Pipeline(filters=[...], base=...).",
             "classifier",
         )
     settings = {}

@@ -21,6 +21,7 @@ _FIRST_FIT = 10  # rows; the gaps then double up to `every`
 _PATIENCE = 200  # rows; with fewer, a fit may fail only for want of them
 _DECIMALS = 10  # the last bits of a matrix product depend on its number of rows
 _MOST_COPIES = 100
+_LARGEST = 1e30  # on far larger values LIBLINEAR never returns, and trees overflow their float32
 _turn = threading.RLock()
 
 
@@ -105,14 +106,14 @@ class Refitted(Model):
             batch = Block.join([*self.kept, batch])[-self.window :]
             self.kept, self.counts[:] = [batch], 0
         self.counts += np.bincount(batch.y, batch.w, len(self.counts))
-        if self.window and np.count_nonzero(self.counts) < 2:
+        if len(self.counts) < 2 or (self.window and np.count_nonzero(self.counts) < 2):
             self.estimator = None
             return
         try:
             with _alone():
                 self._fit(batch)
             self.fits += 1
-        except (ValueError, np.linalg.LinAlgError) as error:
+        except (ValueError, IndexError, np.linalg.LinAlgError) as error:
             reason = " ".join(str(error).split())
             if not self.window or (not self.fits and self.rows >= _PATIENCE):
                 raise WorkbenchError(f"scikit-learn says: {reason}") from error
@@ -204,10 +205,12 @@ class _Encoder:
 
     def __call__(self, X: Matrix) -> Matrix:
         if not isinstance(X, np.ndarray):  # a missing value counts as absent
-            parts = (np.nan_to_num(X.data), X.indices.astype(np.int32), X.indptr.astype(np.int32))
+            values = np.nan_to_num(X.data).clip(-_LARGEST, _LARGEST)
+            parts = (values, X.indices.astype(np.int32), X.indptr.astype(np.int32))
             X = type(X)(parts, shape=X.shape)
             return X if self.sparse else X.toarray()
         filled = np.where(np.isnan(X), self.sums / np.maximum(self.seen, 1), X)
+        filled = filled.clip(-_LARGEST, _LARGEST)
         if not self.sizes.any():
             return filled
         one_hot = X[:, self.sources] == self.codes

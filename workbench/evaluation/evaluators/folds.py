@@ -10,7 +10,7 @@ import numpy as np
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
-from workbench.core.learner import Model
+from workbench.core.learner import Model, overcrowding
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive, generator
 from workbench.evaluation.curve import Curve
@@ -47,7 +47,7 @@ class KFoldPrequential(Windowed):
                 f"{self.folds} windows of {self.window:,} rows would take over 1 GB on this "
                 "stream. Use fewer folds, a shorter window, or fading."
             )
-        return None
+        return overcrowding(self.folds, schema)
 
     def _lessons(self, block: Block, random: "np.random.Generator") -> list[Block]:
         """The block as each copy learns it. The rows of a tuple go together."""
