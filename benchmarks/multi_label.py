@@ -20,6 +20,7 @@ from benchmarks import peers
 from benchmarks.peers import Measure, markdown_table
 from workbench import Block, Experiment, Learner, Schema, parse
 from workbench.core import registry
+from workbench.streams.in_memory import stream_of
 
 WIDE = "MultiLabelText(features=300_000, labels=200, cardinality=3, concepts=1)"
 MEKA = "meka.classifiers.multilabel.incremental."
@@ -40,7 +41,7 @@ def data(**rows: int) -> Iterator[tuple[str, Schema, Block]]:
 
 
 def ours(learner: Learner, schema: Schema, block: Block) -> Measure:
-    stream, runs = peers.in_memory(schema, block), []
+    stream, runs = stream_of(schema, block), []
     while len(runs) < 3 and sum(run.seconds for run in runs) < 0.3:
         result = Experiment(stream=stream, learners=[learner], detector=None).run().learners[0]
         runs.append(Measure(len(block), result.seconds, result.metrics["micro_f1"]))

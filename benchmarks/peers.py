@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench import Block, Experiment, Learner, Schema, Stream
-from workbench.core.stream import Reader
+from workbench import Block, Experiment, Learner, Schema
+from workbench.streams.in_memory import stream_of
 
 HERE = Path(__file__).parent
 PEERS = HERE / ".peers"
@@ -109,29 +109,12 @@ def run_river(model: Any, schema: Schema, block: Block, seconds: float = math.in
 
 def run_ours(learner: Learner, schema: Schema, block: Block, repeats: int = 5) -> Measure:
     """A whole prequential experiment: the best of `repeats`, or of those that fit a second."""
-    experiment = Experiment(stream=in_memory(schema, block), learners=[learner], detector=None)
+    experiment = Experiment(stream=stream_of(schema, block), learners=[learner], detector=None)
     runs: list[Measure] = []
     while len(runs) < repeats and sum(run.seconds for run in runs) < 1:
         result = experiment.run().learners[0]
         runs.append(Measure(len(block), result.seconds, result.metrics.get("accuracy") or 0.0))
     return min(runs)
-
-
-def in_memory(schema: Schema, block: Block) -> Stream:
-    """A stream of exactly these rows."""
-
-    class Rows(Reader):
-        def _read(self, rows: int) -> Block | None:
-            return block[self.position : self.position + rows] or None
-
-        def expected_rows(self) -> int:
-            return len(block)
-
-    class _InMemory(Stream):
-        def open(self, seed: int = 1) -> Reader:
-            return Rows(schema)
-
-    return _InMemory()
 
 
 def use_threads(count: int) -> None:

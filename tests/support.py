@@ -8,7 +8,7 @@ import pytest
 from workbench.core.block import Block
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Feature, Schema
-from workbench.core.stream import Reader, Stream
+from workbench.streams.in_memory import stream_of as stream_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -35,27 +35,6 @@ def easy_rows(rows=2000, classes=3, seed=0):
 def in_blocks(model, block, size):
     """Test-then-train outputs, fed `size` rows at a time."""
     return np.concatenate([model.test_then_train(piece) for piece in block.pieces(size)])
-
-
-def stream_of(schema, block):
-    """A stream of exactly these rows."""
-
-    class Rows(Reader):
-        def _read(self, rows):
-            ends = [self.position, self.position + rows]
-            return (
-                block[slice(*np.searchsorted(block.ids, ends) if schema.uncertain else ends)]
-                or None
-            )
-
-        def expected_rows(self):
-            return len(block)
-
-    class _Fixed(Stream):
-        def open(self, seed=1):
-            return Rows(schema)
-
-    return _Fixed()
 
 
 class _BreakingModel(Model):

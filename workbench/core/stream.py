@@ -88,6 +88,26 @@ class Reader(ABC):
         self.close()
 
 
+class Relay(Reader):
+    """Hands on another reader's rows, changed in some way. The rest it leaves to that source."""
+
+    def __init__(self, source: Reader, schema: Schema | None = None) -> None:
+        super().__init__(schema or source.schema)
+        self.source = source
+
+    def expected_rows(self) -> int | None:
+        return self.source.expected_rows()
+
+    def drifts(self, rows: int) -> list[Drift] | None:
+        return self.source.drifts(rows)
+
+    def truth(self, X: Floats) -> Ints | None:
+        return self.source.truth(X)
+
+    def close(self) -> None:
+        self.source.close()
+
+
 class Stream(Component):
     """A description of a source of rows."""
 

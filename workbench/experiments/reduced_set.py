@@ -13,10 +13,11 @@ from workbench.core.errors import DataError, ParameterError, StartOver
 from workbench.core.learner import Learner
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
-from workbench.core.stream import Chain, Reader, Stream
+from workbench.core.stream import Chain, Stream
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.study import GENERATED_ROWS, unwrap
 from workbench.streams.files.export import export
+from workbench.streams.in_memory import stream_of
 
 
 @dataclass(frozen=True)
@@ -33,20 +34,7 @@ class ReducedSet:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the prototypes as .arff, .csv or .parquet."""
-        schema, prototypes = self.schema, self.prototypes
-
-        class Rows(Reader):
-            def _read(self, rows: int) -> Block | None:
-                return prototypes[self.position : self.position + rows] or None
-
-            def expected_rows(self) -> int:
-                return len(prototypes)
-
-        class _Prototypes(Stream):
-            def open(self, seed: int = 1) -> Reader:
-                return Rows(schema)
-
-        export(_Prototypes(), path)
+        export(stream_of(self.schema, self.prototypes), path)
 
 
 def reduce_stream(

@@ -4,11 +4,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.errors import ParameterError
-from workbench.core.stream import Drift, Reader, Stream
+from workbench.core.stream import Reader, Relay, Stream
 from workbench.streams.generators.hyperplane import Hyperplane
 
 
@@ -28,36 +27,24 @@ class Runs(Stream):
     length: int = param(20, "The mean number of rows in a run.", ge=1, le=1_000)
 
     def open(self, seed: int = 1) -> Reader:
-        inner = self.stream.open(seed)
-        if inner.schema.multi_label or inner.schema.uncertain:
-            inner.close()
+        source = self.stream.open(seed)
+        if source.schema.multi_label or source.schema.uncertain:
+            source.close()
             raise ParameterError("Runs needs a certain stream with one class per row.", "stream")
-        return _Regrouped(inner, self.length * inner.schema.n_outputs)
+        return _Regrouped(source, self.length * source.schema.n_outputs)
 
 
-class _Regrouped(Reader):
-    def __init__(self, inner: Reader, stretch: int) -> None:
-        super().__init__(inner.schema)
-        self._inner, self._stretch = inner, stretch
+class _Regrouped(Relay):
+    def __init__(self, source: Reader, stretch: int) -> None:
+        super().__init__(source)
+        self._stretch = stretch
         self._ready: Block | None = None
 
     def _read(self, rows: int) -> Block | None:
         if not self._ready:
-            block = self._inner.take(-(-rows // self._stretch) * self._stretch)
+            block = self.source.take(-(-rows // self._stretch) * self._stretch)
             if block is None:
                 return None
             self._ready = block[np.lexsort((block.y, block.ids // self._stretch))]
         block, self._ready = self._ready[:rows], self._ready[rows:]
         return block
-
-    def expected_rows(self) -> int | None:
-        return self._inner.expected_rows()
-
-    def drifts(self, rows: int) -> list[Drift] | None:
-        return self._inner.drifts(rows)
-
-    def truth(self, X: Floats) -> Ints | None:
-        return self._inner.truth(X)
-
-    def close(self) -> None:
-        self._inner.close()

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.arrays import Floats, Ints, Matrix
+from workbench.core.arrays import Floats, Matrix
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.errors import ParameterError
 from workbench.core.kernel import kernel
 from workbench.core.seeds import generator
-from workbench.core.stream import Drift, Reader, Stream
+from workbench.core.stream import Reader, Relay, Stream
 from workbench.streams.generators.hyperplane import Hyperplane
 
 _CELLS = 1 << 21  # in one block
@@ -49,10 +49,10 @@ class Uncertain(Stream):
         return _Tuples(source, self, seed)
 
 
-class _Tuples(Reader):
+class _Tuples(Relay):
     def __init__(self, source: Reader, spec: Uncertain, seed: int) -> None:
-        super().__init__(replace(source.schema, uncertain=True))
-        self.source, self.size = source, spec.size
+        super().__init__(source, replace(source.schema, uncertain=True))
+        self.size = spec.size
         self.spread = spec.spread if spec.size > 1 else 0.0
         self.random = generator(seed, "possible rows")
         self.moments = np.zeros((self.schema.n_features, 3))
@@ -70,9 +70,7 @@ class _Tuples(Reader):
     def _perturbed(self, true: Matrix) -> tuple[Matrix, Floats]:
         """The possible rows, and the mean square of the standard noise on each."""
         rows, numeric = true.shape[0], self.schema.cardinalities == 0
-        if (
-            self.schema.sparse
-        ):  # zeros stay zero, and other numbers move in proportion to their size
+        if self.schema.sparse:  # zeros stay zero; other numbers move in proportion to their size
             X = true[np.arange(rows).repeat(self.size)]
             noise = self.random.standard_normal(len(X.data)) * numeric[X.indices]
             X.data *= 1 + self.spread * noise
@@ -83,18 +81,6 @@ class _Tuples(Reader):
         distances = np.zeros((rows, self.size))
         _perturb(self.moments, self.spread * numeric, true, X, distances)
         return X.reshape(-1, len(numeric)), distances
-
-    def expected_rows(self) -> int | None:
-        return self.source.expected_rows()
-
-    def drifts(self, rows: int) -> list[Drift] | None:
-        return self.source.drifts(rows)
-
-    def truth(self, X: Floats) -> Ints | None:
-        return self.source.truth(X)
-
-    def close(self) -> None:
-        self.source.close()
 
 
 @kernel(inline=True)

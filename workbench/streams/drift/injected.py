@@ -6,13 +6,13 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import model_validator
 
-from workbench.core.arrays import Bools, Ints
+from workbench.core.arrays import Bools, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.errors import DataError, ParameterError
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator
-from workbench.core.stream import Drift, Reader, Stream
+from workbench.core.stream import Drift, Reader, Relay, Stream
 from workbench.streams.choosing import HOW, Choice, chosen
 from workbench.streams.drift.timeline import MAX_ROWS, Timeline, share_of_new
 from workbench.streams.filters.scale import MOMENTS, add_moments, deviations
@@ -65,10 +65,10 @@ def _refusal(reason: str) -> ParameterError:
     return ParameterError(f"InjectedDrift: {reason}", "among")
 
 
-class _Injecting(Reader):
+class _Injecting(Relay):
     def __init__(self, spec: InjectedDrift, source: Reader, seed: int) -> None:
-        super().__init__(source.schema)
-        self.spec, self.source = spec, source
+        super().__init__(source)
+        self.spec = spec
         self.random = generator(seed, "injected", spec.change, spec.start)
         # One period of the unchanged rows comes first on this timeline, and ends at `start`.
         self.period = spec.period or 2**61
@@ -104,9 +104,6 @@ class _Injecting(Reader):
         changed = (since >= 0) & (arrived == (turn & 1 == 0))
         return self.alter(block, changed[block.ids - self.position])
 
-    def expected_rows(self) -> int | None:
-        return self.source.expected_rows()
-
     def drifts(self, rows: int) -> list[Drift]:
         by = self.spec.start - self.period
         own = [Drift(d.start + by, d.end + by, d.concept) for d in self.timeline.drifts(rows - by)]
@@ -115,8 +112,8 @@ class _Injecting(Reader):
             return sorted((planted | {d.start: d for d in inner}).values(), key=lambda d: d.start)
         return own
 
-    def close(self) -> None:
-        self.source.close()
+    def truth(self, X: Floats) -> None:
+        """The source's concept does not hold for the changed rows."""
 
 
 class _Swapped(_Injecting):

@@ -7,7 +7,7 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.errors import DataError
-from workbench.core.stream import Chain, Drift, Filter, Reader, Stream
+from workbench.core.stream import Chain, Drift, Filter, Reader, Relay, Stream
 from workbench.streams.filters.scale import Scale
 from workbench.streams.generators.hyperplane import Hyperplane
 
@@ -43,10 +43,10 @@ class Filtered(Stream):
         return _FilteredReader(source, chain, all(one.keeps_inputs for one in self.filters))
 
 
-class _FilteredReader(Reader):
+class _FilteredReader(Relay):
     def __init__(self, source: Reader, chain: Chain, keeps_inputs: bool) -> None:
-        super().__init__(chain.schema)
-        self.source, self.chain, self.keeps_inputs = source, chain, keeps_inputs
+        super().__init__(source, chain.schema)
+        self.chain, self.keeps_inputs = chain, keeps_inputs
         # Dropping rows moves the true drifts. The source's rows at which they start and end:
         self._passed: dict[int, int] = {}  # with where they landed
         self._ahead: list[int] = []  # the nearest last
@@ -98,6 +98,3 @@ class _FilteredReader(Reader):
 
     def truth(self, X: Floats) -> Ints | None:
         return self.source.truth(X) if self.keeps_inputs else None
-
-    def close(self) -> None:
-        self.source.close()
