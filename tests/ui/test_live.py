@@ -204,8 +204,9 @@ def test_exports(qtbot, window, save_as):
             float(x["kappa"]) for x in csv.DictReader(curves) if x["learner"] == "NaiveBayes()"
         ]
     assert kappas == result.learners[0].curve["kappa"].tolist()
-    colours = {colour for _, colour in Image.open(files["p.png"]).convert("RGB").getcolors(10**6)}
-    assert {theme().colour(n).getRgb()[:3] for n in (0, 1)} <= colours
+    colours = {rgb: n for n, rgb in Image.open(files["p.png"]).convert("RGB").getcolors(10**6)}
+    assert {theme().colour(n).getRgb()[:3] for n in (0, 1)} <= set(colours)
+    assert colours[255, 255, 255] > 0.75 * sum(colours.values())
     words = set(ElementTree.parse(files["p.svg"]).getroot().itertext())
     assert {"Accuracy", "Kappa", "NaiveBayes", "true drift"} <= words
     qtbot.waitUntil(files["r.gif"].exists, timeout=PATIENCE)

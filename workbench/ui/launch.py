@@ -51,7 +51,7 @@ def open_window() -> tuple["QApplication", "Window"]:
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication
 
-    from workbench.ui.window import Window, opening_example
+    from workbench.ui.window import Window
 
     app = QApplication(["Stream Workbench"])
     window = Window()
@@ -62,10 +62,17 @@ def open_window() -> tuple["QApplication", "Window"]:
     collector = QTimer(app, interval=250)
     collector.timeout.connect(_collect)
     collector.start()
-    # Loads Numba and the commonest kernels, or compiles them, while the user looks around.
-    warm_up = opening_example().replace(rows=300)
-    threading.Thread(target=warm_up.run, name="workbench-warm-up", daemon=True).start()
+    threading.Thread(target=_warm_up, name="workbench-warm-up", daemon=True).start()
     return app, window
+
+
+def _warm_up() -> None:
+    """Load the commonest kernels, or compile them, and all components, while the user looks."""
+    from workbench.core import registry
+    from workbench.ui.window import opening_example
+
+    opening_example().replace(rows=300).run()
+    registry.components()
 
 
 def _collect() -> None:

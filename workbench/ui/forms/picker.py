@@ -119,8 +119,7 @@ class Picker(QFrame):
 
     def _open_under(self, anchor: QWidget) -> None:
         line, screen = self.fontMetrics().height(), anchor.screen().availableGeometry()
-        height = min(len(self._classes), 10) * (2 * line + 12) + line + 34
-        self.resize(min(40 * line, screen.width()), min(height, screen.height()))
+        self.resize(min(42 * line, screen.width()), min(self.height(), screen.height()))
         corner = anchor.mapToGlobal(QPoint(0, anchor.height() + 2))
         self.move(
             min(corner.x(), screen.right() - self.width()),
@@ -148,6 +147,9 @@ class Picker(QFrame):
             item.setData(_SUMMARY, cls.summary())
             item.setToolTip(tip(cls.summary()))
         self.list.setCurrentRow(0)
+        line = self.fontMetrics().height()
+        self.list.setFixedHeight(min(max(len(self.shown), 1), 10) * (2 * line + 12) + 2)
+        self.setFixedHeight(self.list.height() + self.search.sizeHint().height() + 20)
 
     def _choose(self) -> None:
         if self.list.currentRow() >= 0:

@@ -54,4 +54,4 @@ class ShownRun:
 
 
 def short(spec: object) -> str:
-    return str(spec).removesuffix("()")
+    return str(spec).replace("()", "")

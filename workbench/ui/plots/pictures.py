@@ -51,7 +51,9 @@ def _page(charts: Charts) -> QRect:
 def _paint(charts: Charts, painter: QPainter) -> None:
     painter.fillRect(_page(charts), QColor(theme().surface))
     painter.translate(_MARGIN, _MARGIN)
+    painter.save()  # the plots would fill themselves with the legend's last brush
     charts.legend.paint_on(painter)
+    painter.restore()
     bold = QFont(charts.font())
     bold.setWeight(QFont.Weight.DemiBold)
     for chart in charts.metrics:

@@ -29,7 +29,6 @@ def percent(value: float) -> str:
 
 def pen(colour: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:
     line = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
-    line.setCosmetic(True)
     line.setCapStyle(Qt.PenCapStyle.FlatCap if dashed else Qt.PenCapStyle.RoundCap)
     return line
 
@@ -93,6 +92,23 @@ class Drawing(pg.GraphicsObject):
         self._draw(painter, view.rect(), to_pixels)
 
 
+class _Curve(pg.PlotCurveItem):
+    """Its pen's width is in the window's pixels, on dense screens and in exports too."""
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        line = self.opts["pen"]
+        self.opts["pen"] = scaled = QPen(line)
+        scaled.setCosmetic(True)
+        scaled.setWidthF(line.widthF() * painter.device().devicePixelRatioF())
+        super().paint(painter, *rest)
+        self.opts["pen"] = line
+
+    def setPen(self, line: Any) -> None:
+        line = pg.mkPen(line)
+        line.setCosmetic(True)  # or the width would be in the data's units
+        super().setPen(line)
+
+
 class Plot(pg.PlotWidget):
     """No menu, no mouse zoom unless asked, and it follows the theme through `restyle`."""
 
@@ -125,7 +141,7 @@ class Plot(pg.PlotWidget):
 
     def line(self) -> Any:
         """An empty curve that is quick to draw with a wide pen."""
-        curve = pg.PlotCurveItem(connect="finite")
+        curve = _Curve(connect="finite")
         curve.setSegmentedLineMode("on")
         self.view.addItem(curve)
         return curve
