@@ -1,6 +1,5 @@
 """Makes any stream uncertain."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,12 +9,12 @@ from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.errors import ParameterError
 from workbench.core.kernel import kernel
+from workbench.core.moments import MOMENTS, moments_with
 from workbench.core.seeds import generator
 from workbench.core.stream import Reader, Relay, Stream
 from workbench.streams.generators.hyperplane import Hyperplane
 
 _CELLS = 1 << 21  # in one block
-COUNT, MEAN, SQUARES = range(3)
 
 
 class Uncertain(Stream):
@@ -55,7 +54,7 @@ class _Tuples(Relay):
         self.size = spec.size
         self.spread = spec.spread if spec.size > 1 else 0.0
         self.random = generator(seed, "possible rows")
-        self.moments = np.zeros((self.schema.n_features, 3))
+        self.moments = np.zeros((MOMENTS, self.schema.n_features))
 
     def _read(self, rows: int) -> Block | None:
         width = 100 if self.schema.sparse else self.schema.n_features
@@ -83,25 +82,13 @@ class _Tuples(Relay):
         return X.reshape(-1, len(numeric)), distances
 
 
-@kernel(inline=True)
-def _deviation_with(moments: Floats, value: float) -> float:
-    """A feature's standard deviation, once this value is counted."""
-    if value != value:
-        return 0.0
-    moments[COUNT] += 1
-    step = value - moments[MEAN]
-    moments[MEAN] += step / moments[COUNT]
-    moments[SQUARES] += step * (value - moments[MEAN])
-    return math.sqrt(moments[SQUARES] / moments[COUNT])
-
-
 @kernel
 def _perturb(moments: Floats, spreads: Floats, true: Floats, X: Floats, distances: Floats) -> None:
     """Turn the standard noise in X, which is tuples by rows by features, into possible rows."""
     for t in range(len(true)):
         moved = 0
         for j in range(len(spreads)):
-            scale = spreads[j] * _deviation_with(moments[j], true[t, j])
+            scale = spreads[j] * moments_with(moments, j, true[t, j], True)[1]  # NaN if missing
             moved += scale > 0
             for k in range(X.shape[1]):
                 distances[t, k] += X[t, k, j] ** 2 if scale > 0 else 0.0

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from workbench.algorithms.recurring.notebook import Notebook
+from workbench.algorithms.notebook import Notebook
 from workbench.core import clock
 from workbench.core.arrays import Floats
 from workbench.core.block import Block

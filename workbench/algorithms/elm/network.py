@@ -13,6 +13,12 @@ from workbench.algorithms.columns import value_columns
 from workbench.algorithms.elementary import exp
 from workbench.core.arrays import Floats, Ints
 from workbench.core.kernel import kernel
+from workbench.core.moments import (
+    MEAN,
+    MOMENTS,
+    add_moments,
+    deviations,
+)
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator
 
@@ -31,8 +37,11 @@ class HiddenLayer(NamedTuple):
     def draw(cls, schema: Schema, nodes: int, X: Floats, seed: int) -> "HiddenLayer":
         """Random weights, over inputs that are standardised as the rows X suggest."""
         first, width = value_columns(schema)
-        mean, scale = np.empty((2, schema.n_features))
-        _fit_scaling(X, mean, scale)
+        moments = np.zeros((MOMENTS, schema.n_features))
+        add_moments(moments, X)
+        mean, deviation = moments[MEAN].copy(), deviations(moments)
+        # A feature that has not varied yet may do so later.
+        scale = 1 / np.where(deviation > 0, deviation, np.maximum(abs(mean), 1))
         random = generator(seed, "hidden layer")
         weights = random.standard_normal((width, nodes)) / math.sqrt(schema.n_features)
         first = first if len(first) else np.zeros(schema.n_features, np.int64)
@@ -64,21 +73,6 @@ def solve(total: Floats, c: float) -> Floats:
     work = total.copy()
     _solve(work, 1 / c)
     return work[work.shape[1] :].copy()
-
-
-@kernel
-def _fit_scaling(X: Floats, mean: Floats, scale: Floats) -> None:
-    for j in range(len(mean)):
-        known = centre = squares = 0.0
-        for value in X[:, j]:
-            if value == value:
-                known += 1
-                step = value - centre
-                centre += step / known
-                squares += step * (value - centre)
-        # A feature that has not varied yet may do so later.
-        deviation = math.sqrt(squares / known) if squares > 0 else max(abs(centre), 1.0)
-        mean[j], scale[j] = centre, 1 / deviation
 
 
 @kernel(reorder=True)

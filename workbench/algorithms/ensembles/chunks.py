@@ -14,6 +14,7 @@ from workbench.algorithms.ensembles.committee import (
     share_out,
 )
 from workbench.algorithms.ensembles.members import Member
+from workbench.algorithms.notebook import Notebook
 from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
@@ -81,9 +82,7 @@ class _Chunked(Committee):
         super().__init__(schema, recruit(self.build, 1, seed))
         self.weights = np.eye(1, places)[0]
         self.chunk_size = spec.chunk_size
-        self.pieces: list[Block] = []
-        self.beliefs: list[Floats] = []  # members by rows: the probability of the true class
-        self.filled = 0
+        self.chunk = Notebook()  # with each member's probability of the true class
         self.chunks = 0
 
     @abstractmethod
@@ -91,7 +90,7 @@ class _Chunked(Committee):
         """End a chunk, given each member's mean squared error on it and that of guessing."""
 
     def _step(self, block: Block) -> Floats:
-        room = self.chunk_size - self.filled
+        room = self.chunk_size - self.chunk.rows
         block = block[: 4 * self.chunk_size]
         rows = np.flatnonzero(block.y >= 0)[:room]
         if len(rows) == room:
@@ -103,22 +102,21 @@ class _Chunked(Committee):
         outputs = self._count(votes)
         if len(rows):
             flat = votes[: len(self.members)].reshape(len(self.members), -1)
-            self.beliefs.append(flat.take(rows * self.schema.n_outputs + block.y[rows], axis=1))
-            self.pieces.append(block.with_inputs(block.X).take(rows))
-            self.filled += len(rows)
+            beliefs = flat.take(rows * self.schema.n_outputs + block.y[rows], axis=1)
+            self.chunk.add(block.with_inputs(block.X).take(rows), beliefs.T)
             for member in self.members:
                 member.age += len(rows)
-        if self.filled == self.chunk_size:
+        if self.chunk.rows == self.chunk_size:
             self._end_chunk()
         return outputs
 
     def _end_chunk(self) -> None:
-        chunk = Block.join(self.pieces)
+        chunk, beliefs = self.chunk.read()
         if self.chunks:
             shares = np.bincount(chunk.y, chunk.w) / chunk.w.sum()
-            errors = _squared_error(np.concatenate(self.beliefs, axis=1), chunk.w)
+            errors = _squared_error(np.ascontiguousarray(beliefs.T), chunk.w)
             self._renew(chunk, errors, float(np.sum(shares * (1 - shares) ** 2)))
-        self.pieces, self.beliefs, self.filled = [], [], 0
+        self.chunk = Notebook()
         self.chunks += 1
 
     def _admit(self, merits: Floats, merit: float) -> int | None:

@@ -16,6 +16,7 @@ from workbench.algorithms.multilabel.groups import RAkPCC
 from workbench.algorithms.multilabel.inputs import widen, with_label_inputs
 from workbench.algorithms.multilabel.relevance import RelevanceModel
 from workbench.algorithms.multilabel.transform import Transformation, batches, each
+from workbench.algorithms.notebook import Notebook
 from workbench.core.arrays import Array, Floats
 from workbench.core.block import Block
 from workbench.core.component import param
@@ -147,8 +148,7 @@ class _Weighted(ChunkModel):
         super().__init__(schema, learner, build, seed)
         self.detector, self.monitor = detector, detector.build() if detector else None
         self.weights = np.ones(1)
-        self.latest: list[Block] = []
-        self.errors: list[Floats] = []  # rows of `latest` by places: NaN before a member's time
+        self.latest = Notebook()  # with the error at each place: NaN before a member's time
 
     def _step(self, block: Block, train: bool) -> Decision:
         polled = self._poll(block, train)
@@ -167,8 +167,7 @@ class _Weighted(ChunkModel):
                 changed, self.monitor = True, self.detector.build()
         errors = np.full((len(rows), self.places), np.nan)
         errors[:, : len(scores)] = (((scores[:, rows] - y) ** 2 * (y >= 0)).sum(axis=2) / known).T
-        self.latest.append(block[rows])
-        self.errors.append(errors)
+        self.latest.add(block[rows], errors)
         self.lacking -= len(rows)
         if self.lacking and not changed:
             return decision
@@ -177,10 +176,11 @@ class _Weighted(ChunkModel):
 
     def _renew(self, changed: bool, row: int) -> None:
         """Weigh the members on the last chunk, or the rows since a change, and train one more."""
-        errors = np.concatenate(self.errors)[-self.chunk_size :]
+        latest, errors = self.latest.read()
+        errors = errors[-self.chunk_size :]
         if changed:
             errors = errors[_change_point(_mean(errors.T, errors.T >= 0, np.ones(self.places))) :]
-        chunk = Block.join(self.latest)[-len(errors) :]
+        chunk = latest[-len(errors) :]
         shares = _mean(chunk.y, chunk.y >= 0, chunk.w)
         guessing = np.mean(shares * (1 - shares)) + EPSILON
         mistakes = _mean(errors, errors >= 0, chunk.w)
@@ -196,7 +196,8 @@ class _Weighted(ChunkModel):
         place = self._seat(chunk, weakest, row)
         mistakes[place], errors[:, place] = 0, np.nan
         self.weights = 1 / (guessing + mistakes[: len(self.members)])
-        self.latest, self.errors, self.lacking = [chunk], [errors], self.chunk_size
+        self.latest, self.lacking = Notebook(), self.chunk_size
+        self.latest.add(chunk, errors)
         if len(chunk) < self.chunk_size:  # the new member's chunk starts where the change did
             self.pupil, self.lacking = self.members[place], self.chunk_size - len(chunk)
 

@@ -20,6 +20,13 @@ from workbench.core.component import param
 from workbench.core.kernel import kernel
 from workbench.core.labels import Decision, LabelModel
 from workbench.core.learner import Model
+from workbench.core.moments import (
+    COUNT,
+    MEAN,
+    MOMENTS,
+    SQUARES,
+    moments_with,
+)
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
 
@@ -71,7 +78,7 @@ class _Prototypes(LabelModel):
         weights = np.zeros((width + 1, schema.n_outputs), np.float32)
         steps = (loss != "is_error", loss == "error_share")
         self.state = LabelPrototypes(*steps, first, weights, np.zeros(schema.n_outputs, np.bool_))
-        self.moments = np.zeros((0 if schema.sparse else schema.n_features, 3))
+        self.moments = np.zeros((MOMENTS, 0 if schema.sparse else schema.n_features))
 
     def _inputs(self, block: Block, w: Floats) -> SparseRows:
         if block.sparse:
@@ -95,15 +102,12 @@ class _Prototypes(LabelModel):
 def _standardise(moments: Floats, cardinalities: Ints, X: Floats, w: Floats) -> None:
     """In place, each row by those learned before it."""
     for i in range(len(X)):
-        for j in range(len(moments)):
+        for j in range(X.shape[1]):
             if cardinalities[j] or math.isnan(X[i, j]):
                 continue
-            rows, step, squares = moments[j, 0], X[i, j] - moments[j, 1], moments[j, 2]
+            rows, step, squares = moments[COUNT, j], X[i, j] - moments[MEAN, j], moments[SQUARES, j]
+            moments_with(moments, j, X[i, j], w[i] > 0)
             X[i, j] = min(max(step * math.sqrt(rows / squares), -CLIP), CLIP) if squares else 0.0
-            if w[i] > 0:
-                moments[j, 0] += 1
-                moments[j, 1] += step / (rows + 1)
-                moments[j, 2] += step * step * rows / (rows + 1)
 
 
 @kernel(inline=True)

@@ -3,7 +3,7 @@
 import copy
 from collections import deque
 
-from workbench.algorithms.recurring.notebook import Notebook
+from workbench.algorithms.notebook import Notebook
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
 from workbench.core.learner import Model

@@ -10,12 +10,12 @@ from workbench.core.arrays import Bools, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.errors import DataError, ParameterError
+from workbench.core.moments import MOMENTS, add_moments, deviations
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator
 from workbench.core.stream import Drift, Reader, Relay, Stream
 from workbench.streams.choosing import HOW, Choice, chosen
 from workbench.streams.drift.timeline import MAX_ROWS, Timeline, share_of_new
-from workbench.streams.filters.scale import MOMENTS, add_moments, deviations
 from workbench.streams.generators.base import check_width
 from workbench.streams.generators.rules import SEA
 

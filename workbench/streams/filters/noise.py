@@ -10,11 +10,11 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
+from workbench.core.moments import MOMENTS, moments_with
 from workbench.core.schema import Schema
 from workbench.core.seeds import row_generator
 from workbench.core.stream import Filter, Transform
 from workbench.streams.filters.cells import FilterCells, row_of
-from workbench.streams.filters.scale import MOMENTS, moments_with
 from workbench.streams.generators.base import add_label_noise
 
 _WIDEST = 1e154  # beyond this deviation, squares overflow

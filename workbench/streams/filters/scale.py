@@ -9,11 +9,16 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
+from workbench.core.moments import (
+    MEAN,
+    MOMENTS,
+    deviations,
+    moments_with,
+)
 from workbench.core.schema import Schema
 from workbench.core.stream import Filter, Transform
 from workbench.streams.filters.cells import FilterCells, row_of
 
-COUNT, MEAN, SQUARES, MOMENTS = range(4)  # the rows of a table with a column per feature
 LOW, HIGH = range(2)
 
 
@@ -68,32 +73,6 @@ class _Scaler(Transform):
             return cells.into(block)
         (_standardise if self.standard else _stretch)(cells, self.schema.cardinalities, self.table)
         return cells.into(block)
-
-
-@kernel(inline=True)
-def moments_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float, float]:
-    """A feature's mean and deviation with one more value, which stays in the table if `keep`.
-
-    Counting the value itself bounds what the first few rows can come to.
-    """
-    count = table[COUNT, j] + 1
-    share, surprise = 1 / count, value - table[MEAN, j]
-    mean = table[MEAN, j] + surprise * share
-    squares = table[SQUARES, j] + surprise * (value - mean)
-    if keep and not math.isnan(value):
-        table[COUNT, j], table[MEAN, j], table[SQUARES, j] = count, mean, squares
-    return mean, math.sqrt(squares * share)
-
-
-@kernel
-def add_moments(table: Floats, X: Floats) -> None:
-    for i in range(len(X)):
-        for j in range(X.shape[1]):
-            moments_with(table, j, X[i, j], True)
-
-
-def deviations(table: Floats) -> Floats:
-    return np.sqrt(table[SQUARES] / np.maximum(table[COUNT], 1))
 
 
 @kernel

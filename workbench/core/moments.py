@@ -1,0 +1,36 @@
+"""Running means and deviations of features, by Welford's update. Missing values are skipped."""
+
+import math
+
+import numpy as np
+
+from workbench.core.arrays import Floats
+from workbench.core.kernel import kernel
+
+COUNT, MEAN, SQUARES, MOMENTS = range(4)  # the rows of a table with a column per feature
+
+
+@kernel(inline=True)
+def moments_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float, float]:
+    """A feature's mean and deviation with one more value, which stays in the table if `keep`.
+
+    Counting the value itself bounds what the first few rows can come to.
+    """
+    count = table[COUNT, j] + 1
+    share, surprise = 1 / count, value - table[MEAN, j]
+    mean = table[MEAN, j] + surprise * share
+    squares = table[SQUARES, j] + surprise * (value - mean)
+    if keep and not math.isnan(value):
+        table[COUNT, j], table[MEAN, j], table[SQUARES, j] = count, mean, squares
+    return mean, math.sqrt(squares * share)
+
+
+@kernel
+def add_moments(table: Floats, X: Floats) -> None:
+    for i in range(len(X)):
+        for j in range(X.shape[1]):
+            moments_with(table, j, X[i, j], True)
+
+
+def deviations(table: Floats) -> Floats:
+    return np.sqrt(table[SQUARES] / np.maximum(table[COUNT], 1))
