@@ -37,9 +37,10 @@ class Examples:
 
     def pick(self, examples: Ints, first_id: int = 0) -> Block:
         """The rows of these examples, numbered anew from `first_id`."""
-        starts, sizes = self.bounds[examples], np.diff(self.bounds)[examples]
+        starts = self.bounds[examples]
+        sizes = self.bounds[examples + 1] - starts
         owner = np.repeat(np.arange(len(examples)), sizes)
-        rows = self.block[(starts - np.cumsum(sizes) + sizes)[owner] + np.arange(len(owner))]
+        rows = self.block.take((starts - np.cumsum(sizes) + sizes)[owner] + np.arange(len(owner)))
         return Block(rows.X, rows.y, rows.w, first_id + owner)
 
     def shuffled(self, schema: Schema, seed: int) -> tuple[Ints, Ints]:

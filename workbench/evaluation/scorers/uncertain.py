@@ -29,7 +29,7 @@ class TupleScorer(ClassScorer):
         # each of those goes before it, to be predicted in its place.
         sources = np.concatenate([later, np.arange(len(block))])
         order = np.argsort(block.ids[sources], kind="stable")
-        doubled = block[sources[order]]
+        doubled = block.take(sources[order])
         doubled.y[order < len(later)] = UNLABELLED
         places = np.empty_like(order)
         places[order] = np.arange(len(order))
