@@ -9,7 +9,7 @@ from workbench.algorithms.ensembles.members import with_schema
 from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
-from workbench.core.component import param
+from workbench.core.component import Component, param
 from workbench.core.errors import DataError, ParameterError
 from workbench.core.labels import Decision, LabelModel, decide
 from workbench.core.learner import Event, Learner, Model
@@ -33,6 +33,10 @@ class Pipeline(Learner):
 
     filters: tuple[Filter, ...] = param((), "What is done to the inputs, in order.")
     base: Learner = param(HoeffdingTree(), "The learner that gets the filtered rows.")
+
+    def steps(self) -> tuple[tuple[Component, ...], Learner]:
+        steps, rest = self.base.steps()
+        return (*self.filters, *steps), rest
 
     def objection(self, schema: Schema) -> str | None:
         for one in self.filters:

@@ -81,6 +81,10 @@ class Component(BaseModel):
         """A copy with some parameters changed, validated anew."""
         return type(self)(**{**self.changed(), **values})
 
+    def brief(self) -> str:
+        """How it is named in a legend."""
+        return repr(self).removesuffix("()")
+
     def __repr__(self) -> str:
         values = self.changed()
         words = []

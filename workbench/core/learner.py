@@ -131,6 +131,7 @@ class Learner(Component):
     single_label: ClassVar[bool] = True
     multi_label: ClassVar[bool] = False
     wide: ClassVar[bool] = False  # handles any number of sparse features
+    stepless: ClassVar[str] = "No filter"  # its name beside copies of itself that have `steps`
 
     @abstractmethod
     def _build(self, schema: Schema, seed: int) -> Model:
@@ -141,6 +142,10 @@ class Learner(Component):
         if reason := self.objection(schema):
             raise ParameterError(reason)
         return self._build(schema, seed)
+
+    def steps(self) -> tuple[tuple[Component, ...], "Learner"]:
+        """What prepares the rows that it learns from, in order, and the learner without that."""
+        return (), self
 
     def objection(self, schema: Schema) -> str | None:
         name = type(self).__name__

@@ -14,6 +14,7 @@ from workbench.core.stream import Filter, Stream
 from workbench.evaluation.evaluator import Evaluator
 from workbench.evaluation.evaluators.finite import CrossValidation
 from workbench.experiments.experiment import Experiment
+from workbench.experiments.naming import step_names
 from workbench.experiments.result import Result
 
 GENERATED_ROWS = 2_000
@@ -62,15 +63,8 @@ def unwrap(learner: Learner) -> tuple[tuple[Filter, ...], PrototypeKNN | None]:
 
 
 def pipeline_names(learners: Sequence[Learner]) -> list[str] | None:
-    """Short names, if there are several learners that differ only in filters and reducers."""
-    names, shared = [], set()
-    for filters, base in map(unwrap, learners):
-        if base is None:
-            return None
-        shared.add(base.replace(reducers=()))
-        steps = [f"PAA {f.frames}" if isinstance(f, PAA) else f for f in (*filters, *base.reducers)]
-        names.append(" + ".join(str(step).removesuffix("()") for step in steps) or "No reduction")
-    return names if len(names) > 1 and len(shared) == 1 else None
+    """Short names, if the learners are `PrototypeKNN`s that differ only in filters and reducers."""
+    return step_names(learners) if all(unwrap(learner)[1] for learner in learners) else None
 
 
 class TradeOff(NamedTuple):

@@ -30,6 +30,9 @@ class PAA(Filter):
 
     frames: int = param(12, "How many means describe a series.", ge=1, le=100_000)
 
+    def brief(self) -> str:
+        return f"PAA {self.frames}"
+
     def objection(self, schema: Schema) -> str | None:
         if schema.cardinalities.any():
             return "PAA averages series of numbers, but some features are nominal. Use PCA."

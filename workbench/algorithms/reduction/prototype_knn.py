@@ -1,6 +1,7 @@
 """Nearest neighbours over a reduced training set."""
 
 from collections.abc import Iterator
+from typing import ClassVar
 
 import numpy as np
 
@@ -42,6 +43,11 @@ class PrototypeKNN(Measuring, _PrototypeParameters, Learner):
     >>> metrics["accuracy"] > 0.95, metrics["reduction_rate"] > 0.8
     (True, True)
     """
+
+    stepless: ClassVar[str] = "No reduction"
+
+    def steps(self) -> tuple[tuple[Component, ...], Learner]:
+        return self.reducers, self.replace(reducers=())
 
     def _build(self, schema: Schema, seed: int) -> Model:
         return PrototypeModel(schema, self)

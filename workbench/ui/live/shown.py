@@ -7,6 +7,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor
 
 from workbench.core.arrays import Array
+from workbench.experiments.naming import short_names
 from workbench.experiments.result import Result
 from workbench.ui.theme import theme
 
@@ -30,16 +31,7 @@ class ShownRun:
 
     @property
     def names(self) -> list[str]:
-        """The learners' specs without empty brackets, numbered where they repeat."""
-        specs = [short(learner.learner) for learner in self.result.learners]
-        if len(specs) > 1 and all("PrototypeKNN" in spec for spec in specs):
-            from workbench.experiments.study import pipeline_names
-
-            specs = pipeline_names(self.result.experiment.learners) or specs
-        return [
-            f"{spec} #{specs[: index + 1].count(spec)}" if specs.count(spec) > 1 else spec
-            for index, spec in enumerate(specs)
-        ]
+        return list(short_names(self.result.experiment.learners)[: len(self.result.learners)])
 
     def traces(self, overlay_from: int | None = None) -> list[Trace]:
         """Its curves. As an overlay, they take the palette's colours from `overlay_from` on."""

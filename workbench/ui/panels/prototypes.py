@@ -17,7 +17,8 @@ from workbench.experiments.result import Result
 from workbench.ui.background import Background
 from workbench.ui.live.session import Session
 from workbench.ui.panels.base import Moment, Panel
-from workbench.ui.plots.legend import Entry, Legend
+from workbench.ui.plots.distributions import class_entries
+from workbench.ui.plots.legend import Legend
 from workbench.ui.plots.plot import Plot, pen
 from workbench.ui.theme import theme
 from workbench.ui.widgets import column, label, row, tool_button
@@ -143,7 +144,7 @@ class PrototypesPanel(Panel):
             tick.setVisible(kind in self.marks)
             tick.setText(KINDS[kind].format(self.marks[kind].total) if kind in self.marks else "")
         names = self.reduced.schema.classes[:24] if self.reduced else ()
-        self.legend.set_entries([Entry("line", theme().colour(c), n) for c, n in enumerate(names)])
+        self.legend.set_entries(class_entries(names, range(len(names))))
         self.export.setEnabled(self.reduced is not None)
         self._drawing.update()
 

@@ -1,27 +1,25 @@
 """One bar that shows how the rows are shared among the classes or labels."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
 
+from workbench.ui.plots.canvas import Canvas
 from workbench.ui.theme import theme, themes
-from workbench.ui.widgets import tip
 
 _THICKNESS = 8
 
 
-class BalanceBar(QWidget):
+class BalanceBar(Canvas):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Class balance")
-        self.setMouseTracking(True)
         self.shares: list[tuple[str, int]] = []
         self._rows = 1
         themes().changed.connect(self._fit)
         self._fit()
 
     def _fit(self) -> None:
-        self.setFixedHeight(_THICKNESS + self.fontMetrics().height() + 6)
+        self.setFixedHeight(_THICKNESS + self.line + 6)
         self.update()
 
     def display(self, shares: list[tuple[str, int]], rows: int) -> None:
@@ -39,17 +37,18 @@ class BalanceBar(QWidget):
             left += width
         return spans
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for index, (left, width, text) in enumerate(self._spans()):
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(theme().colour(index))
-                gap = 2 if width > 6 else 0
-                painter.drawRoundedRect(QRectF(left, 0, width - gap, _THICKNESS), gap, gap)
-                if fitted := self._fitted(text, int(width) - 8):
-                    painter.setPen(theme().muted)
-                    painter.drawText(QRectF(left, _THICKNESS + 3, width, self.height()), fitted)
+    def draw(self, painter: QPainter) -> None:
+        for index, (left, width, text) in enumerate(self._spans()):
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme().colour(index))
+            gap = 2 if width > 6 else 0
+            painter.drawRoundedRect(QRectF(left, 0, width - gap, _THICKNESS), gap, gap)
+            if fitted := self._fitted(text, int(width) - 8):
+                box = QRectF(left, _THICKNESS + 3, width, self.line)
+                self.write(painter, box, fitted, colour=theme().muted)
+
+    def text_at(self, point: QPointF) -> str:
+        return next((text for left, width, text in self._spans() if point.x() < left + width), "")
 
     def _fitted(self, text: str, width: int) -> str:
         """The name is cut short, and never the share."""
@@ -57,7 +56,3 @@ class BalanceBar(QWidget):
         width -= self.fontMetrics().horizontalAdvance(colon + share)
         name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, width)
         return name + colon + share if name.strip("…") else ""
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        x = event.position().x()
-        self.setToolTip(tip(next((t for left, w, t in self._spans() if x < left + w), "")))
