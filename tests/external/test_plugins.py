@@ -1,5 +1,6 @@
 """Users' own learners, and how they are found."""
 
+import copy
 import json
 import os
 import pickle
@@ -97,6 +98,13 @@ def test_each_model_has_its_own_state_and_the_rows_are_safe():
     assert OzaBag(base=learner).build(SCHEMA).test_then_train(ROWS).shape == (400, 3)
     with pytest.raises(ValidationError):
         learner.start_at = 3
+
+
+def test_a_copy_of_a_model_stays_as_it_was():
+    model = _Tally().build(SCHEMA)
+    snapshot = copy.deepcopy(model)
+    model.learn(ROWS[:100])
+    np.testing.assert_allclose(snapshot.predict(ROWS[:1]), 1 / 3)
 
 
 def answering(answer):

@@ -3,9 +3,10 @@
 import inspect
 from abc import abstractmethod
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from pydantic import BaseModel
 
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
@@ -43,6 +44,9 @@ class RowLearner(Learner):
             object.__setattr__(self, name, value)
         else:
             super().__setattr__(name, value)
+
+    def __deepcopy__(self, memo: Any = None) -> Self:
+        return BaseModel.__deepcopy__(self, memo)  # unlike other components, it may hold state
 
     def _build(self, schema: Schema, seed: int) -> Model:
         worker = self.model_copy(deep=True)
