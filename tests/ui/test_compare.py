@@ -3,6 +3,7 @@ import os
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMenu
 
 from tests.experiments.troublemakers import _Waits
 from tests.ui.driving import PATIENCE, click, named, pick, type_into
@@ -30,7 +31,8 @@ def test_a_grid_is_set_up_by_clicking_run_analysed_and_there_at_the_next_start(
     setup.set_grid(Grid(streams="Hyperplane(period=500)", learners=["NaiveBayes", "NoChange"]))
     pick(setup.learners.add_button, "majority class")
     setup.sweeps.menu.aboutToShow.emit()
-    named(named(setup.sweeps.menu, "Hyperplane").menu(), "Noise").trigger()
+    submenus = {menu.title(): menu for menu in setup.sweeps.menu.findChildren(QMenu)}
+    named(submenus["Hyperplane"], "Noise").trigger()
     QTest.keyClicks(setup.sweeps.entries["Hyperplane.noise"], "0.1, 7")
     click(view.controls.run_button)
     assert view.session.run is None and "noise must be" in setup.sweeps.fault.text()
@@ -116,6 +118,7 @@ def test_commas_within_numbers_are_not_taken_for_separators():
 
 
 def test_a_bad_address_is_said_in_the_banner(qtbot, window):
+    pytest.importorskip("distributed")
     view = page(window)
     QTest.keyClicks(view.setup.scheduler, "<b>x</b>")
     click(view.controls.run_button)
