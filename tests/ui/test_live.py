@@ -26,6 +26,7 @@ from tests.ui.driving import (
 from workbench import Experiment, File, Hyperplane, NaiveBayes, load_experiment
 from workbench.cli.app import main
 from workbench.ui.files import dialogs
+from workbench.ui.files.recovery import Recovery
 from workbench.ui.live.session import SLOWEST, UNLIMITED
 from workbench.ui.theme import theme
 
@@ -130,6 +131,9 @@ def test_a_bad_value_is_flagged_beside_its_field_and_the_last_run_stays(qtbot, w
 
 def test_a_failing_learner_gives_one_message_and_the_others_finish(qtbot, window):
     result = run_to_end(qtbot, window, SHORT.replace(learners=[Breaking(), NaiveBayes()]))
+    recovery = window.findChild(Recovery)
+    recovery.keep()  # it cannot save this learner, and must not say so over the failure
+    qtbot.waitUntil(lambda: not recovery.background.busy)
     assert window.banner.message.text().count("a fault in the learner") == 1
     assert result.learners[1].curve["row"][-1] == 6000
     assert len(window.live.charts.metrics[0].curves[0].getData()[0]) > 0

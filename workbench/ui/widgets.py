@@ -160,6 +160,10 @@ class Banner(QFrame):
     def tell(self, text: str, action: tuple[str, Callable[[], object]] | None = None) -> None:
         self._show(text, "notice", action)
 
+    @property
+    def alerting(self) -> bool:
+        return not self.isHidden() and self.property("role") == "alert"
+
     def alert(self, text: str) -> None:
         self._show(text, "alert", None)
 

@@ -13,6 +13,7 @@ from workbench.core.errors import DataError, WorkbenchError
 from workbench.core.parameters import parameters
 from workbench.core.saving import write_text
 from workbench.core.spec import parse
+from workbench.core.stream import Stream
 from workbench.experiments.experiment import Experiment
 
 FORMAT = 1
@@ -99,7 +100,8 @@ def spec_of(component: Component) -> str:
             return spec
     except WorkbenchError:
         pass
-    raise WorkbenchError(f"{spec} exists only in this program. Export its data to a file first.")
+    advice = "Export its data to a file" if isinstance(component, Stream) else "Make it a plug-in"
+    raise WorkbenchError(f"{spec} exists only in this program. {advice} first.")
 
 
 def with_paths(value: Any, move: Callable[[Path], str]) -> Any:

@@ -99,7 +99,8 @@ class Recovery(QObject):
             self._recovered = None
 
     def _warn(self, reason: str) -> None:
-        if not self._warned:
+        # It waits for a later attempt, or it would hide why a run has just failed.
+        if not (self._warned or self._window.banner.alerting):
             self._warned = True
             self._window.banner.alert(f"Your work would not survive a crash. {reason}")
 
