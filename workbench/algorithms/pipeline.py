@@ -10,7 +10,7 @@ from workbench.algorithms.trees.hoeffding_tree import HoeffdingTree
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
 from workbench.core.component import Component, param
-from workbench.core.errors import DataError, ParameterError
+from workbench.core.errors import ParameterError
 from workbench.core.labels import Decision, LabelModel, decide
 from workbench.core.learner import Event, Learner, Model
 from workbench.core.schema import Schema
@@ -70,9 +70,7 @@ class _Pipe(Model):
     def _filtered(self, block: Block, learn: bool) -> Block:
         if not len(block):
             return Block.of(self.chain.schema, np.empty((0, self.chain.schema.n_features)))
-        if block.X.shape[1] != self.schema.n_features:
-            width = self.schema.n_features
-            raise DataError(f"The model has {width} features, not {block.X.shape[1]}.")
+        self._check_width(block)
         if block.X_test is None or not learn:
             return self.chain.apply(block.with_inputs(block.test_inputs), learn)
         X = self.chain.apply(block.test_before_train()).X

@@ -8,7 +8,6 @@ import numpy as np
 
 from workbench.core.arrays import Array, Bools, Floats
 from workbench.core.block import Block
-from workbench.core.errors import DataError
 from workbench.core.learner import Learner, Model
 
 
@@ -44,9 +43,7 @@ class LabelModel(Model):
 
     def decide(self, block: Block, train: bool = False) -> Decision:
         """Scores and sets: as `predict` gives the scores or, with `train`, `test_then_train`."""
-        width = self.schema.n_features
-        if block.X.shape[1] != width:
-            raise DataError(f"The model has {width} features; the rows have {block.X.shape[1]}.")
+        self._check_width(block)
         if not len(block):
             return Decision.empty(0, self.schema.n_outputs)
         if block.X_test is None:

@@ -91,6 +91,11 @@ class Model(ABC):
         """Its inner state as plain data for the inspector: views from `core.views`."""
         return []
 
+    def _check_width(self, block: Block) -> None:
+        """Kernels check no bounds, so rows of another stream must never reach them."""
+        if block.X.shape[1] != (width := self.schema.n_features):
+            raise DataError(f"The model has {width} features; the rows have {block.X.shape[1]}.")
+
 
 class OnePassModel(Model):
     """A model whose one loop, usually a kernel, predicts, learns or does both."""
@@ -111,14 +116,12 @@ class OnePassModel(Model):
         self._run(block, 0, True)
 
     def _run(self, block: Block, outputs: int, train: bool) -> Floats:
-        width = self.schema.n_features
-        if block.X.shape[1] != width:
-            raise DataError(f"The model has {width} features; the rows have {block.X.shape[1]}.")
+        self._check_width(block)
         out = np.empty((outputs, self.schema.n_outputs))
         if self.reads_sparse or not block.sparse:
             self._pass(block, out, train)
         else:
-            step = max(1, _DENSE_CELLS // width)
+            step = max(1, _DENSE_CELLS // self.schema.n_features)
             for start in range(0, len(block), step):
                 self._pass(block[start : start + step].dense(), out[start : start + step], train)
         return out

@@ -10,7 +10,6 @@ from workbench.core import clock
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
 from workbench.core.component import param
-from workbench.core.errors import DataError
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
 from workbench.core.tuples import TupleStarts
@@ -112,8 +111,7 @@ class ChunkModel(Model):
         return outputs
 
     def _densely(self, work: Callable[[Block], Floats], block: Block) -> Floats:
-        if block.X.shape[1] != (width := self.schema.n_features):
-            raise DataError(f"The model has {width} features; the rows have {block.X.shape[1]}.")
+        self._check_width(block)
         if not (block.sparse and len(block)):
             return work(block.dense())
         return np.concatenate([work(rows.dense()) for rows in block.pieces(_SPARSE_ROWS)])
