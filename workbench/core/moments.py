@@ -19,7 +19,7 @@ def moments_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float
     count = table[COUNT, j] + 1
     share, surprise = 1 / count, value - table[MEAN, j]
     mean = table[MEAN, j] + surprise * share
-    squares = table[SQUARES, j] + surprise * (value - mean)
+    squares = min(table[SQUARES, j] + surprise * (value - mean), 1e308)  # never infinite
     if keep and not math.isnan(value):
         table[COUNT, j], table[MEAN, j], table[SQUARES, j] = count, mean, squares
     return mean, math.sqrt(squares * share)

@@ -17,8 +17,6 @@ from workbench.core.stream import Filter, Transform
 from workbench.streams.filters.cells import FilterCells, row_of
 from workbench.streams.generators.base import add_label_noise
 
-_WIDEST = 1e154  # beyond this deviation, squares overflow
-
 
 class RandomTransform(Transform):
     def __init__(self, schema: Schema, seed: int) -> None:
@@ -104,8 +102,7 @@ def _blur(cells: FilterCells, sizes: Ints, table: Floats, level: float, cut: flo
         for k in range(len(values)):
             j, value = features[k] if cells.sparse else k, values[k]
             if not sizes[j]:
-                deviation = moments_with(table, j, value, cells.teaches[i])[1]
-                out[k] = value + level * out[k] * (deviation if deviation < _WIDEST else _WIDEST)
+                out[k] = value + level * out[k] * moments_with(table, j, value, cells.teaches[i])[1]
             elif out[k] < cut and sizes[j] > 1:  # the draw's late digits pick another value
                 out[k] = (value + 1 + int(abs(out[k]) * 1e9) % (sizes[j] - 1)) % sizes[j]
             else:
