@@ -19,6 +19,7 @@ public class MoaSources {
     static final ThreadMXBean CLOCK = ManagementFactory.getThreadMXBean();
     static final double SECONDS = 1.0;
     static final int ROWS = 100_000;
+    static final int ERRORS = 1_000_000; // too many for the branch predictor to learn by heart
     static Object latest; // so that the compiler cannot leave a row unmade
     static int alarms;
 
@@ -32,7 +33,8 @@ public class MoaSources {
             spent += seconds;
             best = Math.min(best, seconds);
         }
-        System.out.printf(Locale.ROOT, "%nresult %.0f%n", ROWS / best);
+        int rows = args[0].equals("stream") ? ROWS : ERRORS;
+        System.out.printf(Locale.ROOT, "%nresult %.0f%n", rows / best);
     }
 
     static <T> T make(String spec, Class<T> kind) throws Exception {
@@ -52,7 +54,7 @@ public class MoaSources {
 
     static Runnable detector(String spec) throws Exception {
         ChangeDetector detector = make(spec, ChangeDetector.class);
-        double[] errors = new Random(1).doubles(ROWS).map(u -> u < 0.2 ? 1 : 0).toArray();
+        double[] errors = new Random(1).doubles(ERRORS).map(u -> u < 0.2 ? 1 : 0).toArray();
         return () -> {
             for (double error : errors) {
                 detector.input(error);

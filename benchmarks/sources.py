@@ -17,7 +17,8 @@ from benchmarks import peers
 from workbench import parse
 
 BLOCK = 4_096
-ERRORS = (np.random.default_rng(1).random(100_000) < 0.2).astype(np.float64)
+# So many that the processor's branch predictor cannot learn them by heart over the repeats.
+ERRORS = (np.random.default_rng(1).random(1_000_000) < 0.2).astype(np.float64)
 
 GENERATORS = {  # MOA's, and the name of River's
     "SEA()": ("SEAGenerator", "SEA"),

@@ -29,6 +29,16 @@ def value_columns(schema: Schema) -> tuple[Ints, int]:
     return first, schema.n_features + int(sizes.sum())
 
 
+def nominal_features(first: Ints) -> Array:
+    """Those with a column per value. They are unsigned, which spares kernels a check."""
+    return np.flatnonzero(first).astype(np.uint64)
+
+
+@kernel(inline=True)
+def value_column(first: Ints, feature: int, code: float) -> np.uint64:
+    return np.uint64(first[feature] + int(code))
+
+
 def too_large(name: str, schema: Schema) -> str | None:
     if schema.n_features * schema.n_outputs <= MAX_CELLS:
         return None
@@ -50,7 +60,7 @@ def entry(first: Ints, feature: int, value: float) -> tuple[np.uint64, float]:
     if value != value:
         return np.uint64(feature), 0.0
     if len(first) and first[feature] and value:
-        return np.uint64(first[feature] + int(value)), 1.0
+        return value_column(first, feature, value), 1.0
     return np.uint64(feature), value
 
 

@@ -33,6 +33,11 @@ def zeros(shape: tuple[int, ...], dtype: np.dtype) -> Array:
     return np.ndarray(shape, dtype, raw, -raw.ctypes.data % _LINE)
 
 
+def table(rows: int, columns: int) -> Floats:
+    """Zeros, in rows that are padded."""
+    return zeros((rows, padded(columns)), np.dtype(np.float64))
+
+
 def full(value: float) -> Lanes:
     """The value in every lane."""
 

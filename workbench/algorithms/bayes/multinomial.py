@@ -7,18 +7,22 @@ import numpy as np
 from workbench.algorithms.columns import (
     SparseRows,
     entry,
+    nominal_features,
     sparse_rows,
     too_large,
+    value_column,
     value_columns,
     weights_view,
 )
 from workbench.algorithms.elementary import log
 from workbench.algorithms.linear.losses import sigmoid, softmax
 from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
-from workbench.core.arrays import Floats, Ints
+from workbench.core import lanes
+from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, load, store
 from workbench.core.learner import Learner, Model, OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
@@ -54,8 +58,9 @@ class MultinomialNaiveBayes(Learner):
 class MultinomialState(NamedTuple):
     smoothing: float
     first: Ints
-    nominal: Ints  # the features with a column per value
-    counts: Floats  # classes by columns
+    nominal: Array  # the features with a column per value
+    counted: Floats  # for a dense row: 1 for each other feature, whose value is an amount
+    counts: Floats  # classes by columns, padded
     logs: Floats  # of the smoothed counts, for dense rows; sparse ones may be too wide to keep them
     classes: Floats  # a row per class, by PRIOR, TOTAL, LOG_PRIOR and LOG_TOTAL
 
@@ -66,14 +71,20 @@ class _WordCounts(OnePassModel):
     def __init__(self, schema: Schema, smoothing: float) -> None:
         super().__init__(schema)
         first, width = value_columns(schema)
-        nominal, classes = np.flatnonzero(first), schema.n_outputs
+        nominal, classes = nominal_features(first), schema.n_outputs
         total = smoothing * (width - len(nominal))
+        counted = np.zeros(0 if schema.sparse else lanes.padded(schema.n_features))
+        if not schema.sparse:
+            counted[np.delete(np.arange(schema.n_features), nominal)] = 1
+        logs = lanes.table(classes, 0 if schema.sparse else width)
+        logs += np.log(smoothing)
         self.state = MultinomialState(
             smoothing,
             first,
             nominal,
-            counts=np.zeros((classes, width)),
-            logs=np.full((classes, 0 if schema.sparse else width), np.log(smoothing)),
+            counted,
+            counts=lanes.table(classes, width),
+            logs=logs,
             classes=np.tile([0, total, UNSEEN, np.log(total)], (classes, 1)),
         )
 
@@ -82,12 +93,12 @@ class _WordCounts(OnePassModel):
             rows, tests = sparse_rows(block.X), sparse_rows(block.test_inputs)
             _run_sparse(self.state, tests, rows, block.y, block.w, out, train)
         else:
-            amounts = np.empty(self.schema.n_features)
+            amounts = lanes.table(1, self.schema.n_features)[0]
             _run_dense(self.state, row_visits(block.dense(), out, train), amounts)
 
     def describe(self) -> list[WeightsView]:
-        s = self.state
-        logs = np.log(s.counts + s.smoothing) - s.classes[:, LOG_TOTAL, None]
+        s, width = self.state, value_columns(self.schema)[1]
+        logs = np.log(s.counts[:, :width] + s.smoothing) - s.classes[:, LOG_TOTAL, None]
         title = "Log-probabilities against the mean of the classes"
         return [weights_view(title, self.schema, self.schema.classes, logs - logs.mean(axis=0))]
 
@@ -111,35 +122,36 @@ def _count_row(figures: Floats, draws: float, w: float) -> None:
     figures[LOG_PRIOR], figures[LOG_TOTAL] = log(figures[PRIOR]), log(figures[TOTAL])
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, compact=True)
 def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
     for turn in range(count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
-        for j in range(len(x)):
-            amounts[j] = x[j] if x[j] > 0 else 0.0
-        draws = 0.0
+        sums = lanes.full(0)
+        for at in range(0, len(amounts), WIDTH):
+            values = lanes.load_within(x, at) * load(s.counted, at)
+            store(amounts, at, lanes.where(values > 0, values, 0.0))
+            sums += load(amounts, at)
+        draws = lanes.total(sums)
         for j in s.nominal:
-            amounts[j] = 0.0
             draws += x[j] == x[j]
-        for j in range(len(x)):
-            draws += amounts[j]
         if predicts:
             for c in range(len(s.logs)):
-                total, logs = 0.0, s.logs[c]
-                for j in range(len(x)):
-                    total += amounts[j] * logs[j]
+                sums, logs = lanes.full(0), s.logs[c]
+                for at in range(0, len(amounts), WIDTH):
+                    sums += load(amounts, at) * load(logs, at)
+                total = lanes.total(sums)
                 for j in s.nominal:
-                    total += logs[s.first[j] + int(x[j])] if x[j] == x[j] else 0.0
+                    total += logs[value_column(s.first, j, x[j])] if x[j] == x[j] else 0.0
                 rows.out[i, c] = total
             _posterior(s, draws, rows.out[i])
         if learns:
             w, counts, logs = rows.w[i], s.counts[rows.y[i]], s.logs[rows.y[i]]
-            for j in range(len(x)):
-                counts[j] += w * amounts[j]
-                logs[j] = log(counts[j] + s.smoothing)
+            for at in range(0, len(amounts), WIDTH):
+                store(counts, at, load(counts, at) + w * load(amounts, at))
+                store(logs, at, log(load(counts, at) + s.smoothing))
             for j in s.nominal:
                 if x[j] == x[j]:
-                    column = s.first[j] + int(x[j])
+                    column = value_column(s.first, j, x[j])
                     counts[column] += w
                     logs[column] = log(counts[column] + s.smoothing)
             _count_row(s.classes[rows.y[i]], draws, w)

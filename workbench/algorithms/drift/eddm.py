@@ -46,19 +46,22 @@ def _add_error(s: Floats, min_errors: float) -> None:
 @kernel
 def _scan(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: Floats) -> None:
     min_errors, warning_ratio, drift_ratio = settings
+    rows, owed, ratio = s[ROWS], s[OWED], 1 - s[SHORTFALL]
     for i in range(len(errors)):
-        s[ROWS] += 1
-        s[OWED] += errors[i]
-        if s[OWED] >= 1:
-            s[OWED] -= 1
+        rows += 1
+        owed += errors[i]
+        if owed >= 1:
+            owed, s[ROWS] = owed - 1, rows
             _add_error(s, min_errors)
-        ratio = 1 - s[SHORTFALL]
+            ratio = 1 - s[SHORTFALL]
         if len(trace):
             trace[i, 0], trace[i, 1], trace[i, 2] = ratio, warning_ratio, drift_ratio
         signals[i] = DRIFT if ratio < drift_ratio else WARNING * (ratio < warning_ratio)
         if ratio < drift_ratio:
             for field in range(SIZE):
                 s[field] = 0.0
+            rows, owed, ratio = 0.0, 0.0, 1.0
+    s[ROWS], s[OWED] = rows, owed
 
 
 class _Distances(Scanner):

@@ -31,19 +31,25 @@ class STEPD(Detector):
 
 
 @kernel(inline=True)
-def _z_score(old_wrong: float, old: float, new_wrong: float, new: float) -> float:
-    """The rise in the error rate, in standard errors, with Yates's correction."""
+def _z_score(old_wrong: float, old: float, new_wrong: float, new: float, least: float) -> float:
+    """The rise in the error rate, in standard errors, with Yates's correction.
+
+    A change of less than `least` is given as 0, which spares most rows a root and two divisions.
+    """
     rows, wrong = old + new, old_wrong + new_wrong
     rise = new_wrong * old - old_wrong * new  # like what follows, multiplied by old * new
-    variance = wrong * (rows - wrong) * old * new / rows
-    excess = max(abs(rise) - rows / 2, 0.0)
-    return math.copysign(excess, rise) / math.sqrt(variance) if variance > 0 else 0.0
+    spread = wrong * (rows - wrong) * old * new
+    excess = abs(rise) - rows / 2
+    if excess * abs(excess) * rows <= least * least * spread or spread <= 0:
+        return 0.0
+    return math.copysign(excess, rise) / math.sqrt(spread / rows)
 
 
 @kernel
 def _scan(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: Floats) -> None:
     warning, drift = settings
     window = len(s) - HEAD
+    least = 0.0 if len(trace) else 0.99 * min(warning, drift)
     rows, old_wrong, new_wrong, slot = s[0], s[1], s[2], int(s[3])
     for i in range(len(errors)):
         leaving = s[HEAD + slot] if rows >= window else 0.0
@@ -52,7 +58,10 @@ def _scan(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: 
         rows += 1
         old_wrong += leaving
         new_wrong += errors[i] - leaving
-        z = _z_score(old_wrong, rows - window, new_wrong, window) if rows >= 2 * window else 0.0
+        old = rows - window
+        z = _z_score(old_wrong, old, new_wrong, window, least) if old >= window else 0.0
+        if z == 0 and not len(trace):
+            continue
         signals[i] = judge(z, warning, drift, trace, i)
         if signals[i] == DRIFT or z < -drift:
             rows = old_wrong = new_wrong = 0.0

@@ -5,12 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.algorithms.columns import value_columns, weights_view
-from workbench.algorithms.linear.losses import chances, pulls, report
+from workbench.algorithms.columns import (
+    nominal_features,
+    value_column,
+    value_columns,
+    weights_view,
+)
+from workbench.algorithms.linear.losses import HINGE, chances, close_rival, pulls, report
 from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
-from workbench.core.arrays import Floats, Ints
+from workbench.core import lanes
+from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, load, store, where
 from workbench.core.learner import OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
@@ -28,9 +35,9 @@ class DenseLinear(NamedTuple):
     rate: float
     penalty: float
     cardinalities: Ints
-    nominal: Ints  # the features with a column per value
+    nominal: Array  # the features with a column per value
     first: Ints
-    weights: Floats  # scores by columns, then the bias
+    weights: Floats  # scores by columns, then padding, and last the bias
     clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP and OVERLAP
     mean: Floats
     scale: Floats
@@ -47,60 +54,67 @@ class DenseLinearModel(OnePassModel):
     def __init__(self, schema: Schema, loss: int, rate: float, penalty: float) -> None:
         super().__init__(schema)
         first, width = value_columns(schema)
-        weights = np.zeros((1 if schema.n_outputs == 2 else schema.n_outputs, width + 1))
-        layout = (schema.cardinalities, np.flatnonzero(first), first)
-        moments = (np.zeros(schema.n_features) for _ in range(8))
+        scores = 1 if schema.n_outputs == 2 else schema.n_outputs
+        weights = lanes.table(scores, lanes.padded(width) + 1)
+        layout = (schema.cardinalities, nominal_features(first), first)
+        moments = lanes.table(8, schema.n_features)
         self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(7), *moments)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
-        z, work = np.empty(self.schema.n_features), np.empty((3, len(self.state.weights)))
+        z, work = lanes.table(1, self.schema.n_features)[0], np.empty((3, len(self.state.weights)))
         run = _run_two if self.schema.n_outputs == 2 else _run_many
         run(self.state, row_visits(block, out, train), z, work)
 
     def describe(self) -> list[WeightsView]:
-        weights = self.state.weights[:, :-1]
+        weights = self.state.weights[:, : value_columns(self.schema)[1]]
         rows = self.schema.classes[-len(weights) :]
         return [weights_view("Weights of the standardised features", self.schema, rows, weights)]
 
 
-@kernel(inline=True, reorder=True)
+@kernel(inline=True)
 def _standardise(s: DenseLinear, x: Floats, z: Floats) -> None:
-    for j in range(len(z)):
-        value = (x[j] - s.mean[j]) * s.scale[j]
-        z[j] = min(max(value, -CLIP), CLIP) if value == value else 0.0
+    """The padding of z stays 0, and so does a missing value, which fails every comparison."""
+    for at in range(0, len(z), WIDTH):
+        value = (lanes.load_within(x, at) - load(s.mean, at)) * load(s.scale, at)
+        clipped = where(value > CLIP, CLIP, where(value < -CLIP, -CLIP, 0.0))
+        store(z, at, where(abs(value) <= CLIP, value, clipped))
 
 
 @kernel(inline=True, reorder=True)
 def _score(s: DenseLinear, weights: Floats, x: Floats, z: Floats) -> float:
-    total = 0.0
-    for j in range(len(z)):
-        total += weights[j] * z[j]
+    sums = lanes.full(0)
+    for at in range(0, len(z), WIDTH):
+        sums += load(weights, at) * load(z, at)
+    total = lanes.total(sums)
     for j in s.nominal:
         if x[j] == x[j]:
-            total += weights[s.first[j] + int(x[j])]
+            total += weights[value_column(s.first, j, x[j])]
     return total + weights[-1]
 
 
 @kernel(inline=True, reorder=True)
 def _move(s: DenseLinear, weights: Floats, x: Floats, z: Floats, step: float) -> None:
     weights[-1] += step
-    for j in range(len(z)):
-        weights[j] += step * z[j]
+    for at in range(0, len(z), WIDTH):
+        store(weights, at, load(weights, at) + step * load(z, at))
     for j in s.nominal:
         if x[j] == x[j]:
-            weights[s.first[j] + int(x[j])] += step
+            weights[value_column(s.first, j, x[j])] += step
 
 
 @kernel(inline=True, reorder=True)
 def _observe(s: DenseLinear, x: Floats, z: Floats) -> None:
-    overlap = 0.0
-    for j in range(len(x)):
-        overlap += z[j] * s.previous[j]
-        s.previous[j] = z[j]
-        deviation = x[j] - s.mean[j] if x[j] == x[j] else 0.0
-        s.fresh[j] += x[j] == x[j]
-        s.sums[j] += deviation
-        s.squares[j] += deviation * deviation
+    products = lanes.full(0)
+    for at in range(0, len(z), WIDTH):
+        products += load(z, at) * load(s.previous, at)
+        store(s.previous, at, load(z, at))
+        deviation = lanes.load_within(x, at) - load(s.mean, at)
+        known = abs(deviation) >= 0
+        deviation = where(known, deviation, 0.0)
+        store(s.fresh, at, load(s.fresh, at) + where(known, 1.0, 0.0))
+        store(s.sums, at, load(s.sums, at) + deviation)
+        store(s.squares, at, load(s.squares, at) + deviation * deviation)
+    overlap = lanes.total(products)
     s.clock[OVERLAP] += (abs(overlap) - s.clock[OVERLAP]) / min(2 + s.clock[ROWS] / 2, 200)
 
 
@@ -119,7 +133,7 @@ def _count(s: DenseLinear, x: Floats, z: Floats) -> None:
 def _refresh(s: DenseLinear) -> None:
     """Take the latest rows into the scaling, apply the penalty, and set the next step."""
     active = 1.0 + len(s.nominal)  # the mean squared length of a scaled row
-    for j in range(len(s.mean)):
+    for j in range(len(s.cardinalities)):
         known = s.known[j] + s.fresh[j]
         shift = s.sums[j] / max(known, 1.0)
         s.mean[j] += shift
@@ -163,14 +177,20 @@ def _run(
             report(p, rows.out[i])
         if learns:
             step = min(rows.w[i] * s.clock[STEP], s.clock[LIMIT])
-            pulls(s.loss, scores, p, rows.y[i], directions)
-            for c in range(len(scores)):
-                if directions[c]:
-                    _move(s, s.weights[c], x, z, step * directions[c])
+            if s.loss != HINGE or len(scores) == 1:
+                pulls(s.loss, scores, p, rows.y[i], directions)
+                for c in range(len(scores)):
+                    if directions[c]:
+                        _move(s, s.weights[c], x, z, step * directions[c])
+            else:  # at most two classes move
+                rival = close_rival(scores, rows.y[i])
+                if rival >= 0:
+                    _move(s, s.weights[rows.y[i]], x, z, step)
+                    _move(s, s.weights[rival], x, z, -step)
             _count(s, x, z)
 
 
-@kernel(reorder=True)
+@kernel(reorder=True, compact=True)
 def _run_many(s: DenseLinear, rows: RowVisits, z: Floats, work: Floats) -> None:
     _run(s, rows, z, work[0], work[1], work[2])
 

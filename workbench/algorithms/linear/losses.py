@@ -6,8 +6,10 @@ Two classes share one score, that of the second. More classes have a score each.
 import math
 
 from workbench.algorithms.elementary import exp
+from workbench.core import lanes
 from workbench.core.arrays import Floats
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, load_within, store_within
 
 HINGE, LOGISTIC, SQUARED = range(3)
 
@@ -22,13 +24,13 @@ def softmax(scores: Floats, sharpness: float, out: Floats) -> None:
     best = scores[0]
     for c in range(1, len(scores)):
         best = max(best, scores[c])
-    for c in range(len(scores)):
-        out[c] = exp(sharpness * (scores[c] - best))
-    total = 0.0
-    for c in range(len(scores)):
-        total += out[c]
-    for c in range(len(scores)):
-        out[c] *= 1 / total
+    sums = lanes.full(0)
+    for at in range(0, len(scores), WIDTH):
+        weights = exp(sharpness * (load_within(scores, at) - best))
+        sums += lanes.where(lanes.positions() < len(scores) - at, weights, 0.0)
+    share = 1 / lanes.total(sums)
+    for at in range(0, len(scores), WIDTH):  # working it out again beats storing and loading it
+        store_within(out, at, exp(sharpness * (load_within(scores, at) - best)) * share)
 
 
 @kernel(inline=True)
@@ -65,17 +67,25 @@ def pull(loss: int, score: float, p: float, true: int) -> float:
 
 
 @kernel(inline=True)
+def close_rival(scores: Floats, true: int) -> int:
+    """The strongest other class, if it is within the hinge's margin (Crammer and Singer); or -1."""
+    rival, best = 0, -math.inf
+    for c in range(len(scores)):
+        score = -math.inf if c == true else scores[c]
+        rival, best = c if score > best else rival, max(best, score)
+    return rival if scores[true] - best < 1 else -1
+
+
+@kernel(inline=True)
 def pulls(loss: int, scores: Floats, p: Floats, true: int, out: Floats) -> None:
     """The negative gradients for all the scores, whose `chances` are p."""
     if len(scores) == 1:
         out[0] = pull(loss, scores[0], p[0], true)
-    elif loss == HINGE:  # Crammer and Singer: the true class against its strongest rival
-        rival, best = 0, -math.inf
+    elif loss == HINGE:
         for c in range(len(scores)):
             out[c] = 0.0
-            score = -math.inf if c == true else scores[c]
-            rival, best = c if score > best else rival, max(best, score)
-        if scores[true] - best < 1:
+        rival = close_rival(scores, true)
+        if rival >= 0:
             out[true], out[rival] = 1.0, -1.0
     else:
         for c in range(len(scores)):

@@ -113,25 +113,29 @@ class _SetModel(LabelModel):
         Also, for each row: where its first copy is, and how many classes there were before it.
         """
         classes, codes, known = self.classes, self.classes.codes, []
-        copies: list[int] = []
-        lessons: list[tuple[int, float]] = []
+        # Lists of plain numbers: a tuple for each row would keep the garbage collector busy.
+        y: list[int] = []
+        shares: list[float] = []
+        firsts: list[int] = []
         weights = (block.w * block.learnable).tolist()
         for one, unknown, w in zip(
             as_sets(block.y > 0), as_sets(block.y < 0), weights, strict=True
         ):
             known.append(len(codes))
+            firsts.append(len(y))
             if w and counting and classes.counts.add(one, w) > self.bar and one not in codes:
                 classes.admit(one)
-            lesson = (w and classes.lesson(one, unknown)) or [(UNLABELLED, 1.0)]
-            lessons += lesson
-            copies.append(len(lesson))
-        y, shares = map(np.array, zip(*lessons, strict=True))
-        rows = block if len(y) == len(block) else block[np.arange(len(block)).repeat(copies)]
-        return (
-            Block(rows.X, y, rows.w * shares, rows.ids),
-            np.cumsum(copies) - copies,
-            np.array(known),
-        )
+            if w and not unknown and one in codes:
+                y.append(codes[one])
+                shares.append(1.0)
+                continue
+            for code, share in (w and classes.lesson(one, unknown)) or [(UNLABELLED, 1.0)]:
+                y.append(code)
+                shares.append(share)
+        starts = np.array(firsts)
+        if len(y) > len(block):
+            block = block.take(np.arange(len(block)).repeat(np.diff(starts, append=len(y))))
+        return Block(block.X, np.array(y), block.w * shares, block.ids), starts, np.array(known)
 
     def _decide(self, block: Block, train: bool) -> Decision:
         if train:

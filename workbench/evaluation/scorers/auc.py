@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.arrays import Floats
+from workbench.core.arrays import Array, Floats
 from workbench.core.kernel import kernel
 
 _FINE_OCTAVES = 12  # the halvings below 0.5 that get 256 bins each; the rest get one each
@@ -36,6 +36,19 @@ def score_bin(score: float) -> int:
     bits: Any = np.float64(nearer if nearer > 0 else 0.0).view(np.int64)
     index = max((bits >> 44) - 255 * _FIRST_FINE, min(bits >> 52, _FIRST_FINE))
     return index if score <= 0.5 else 2 * _HALF - index
+
+
+def score_bins(scores: Floats) -> Array:
+    """The bins of many scores, in a loop of its own so that it vectorises."""
+    bins = np.empty(scores.shape, np.uint16)
+    _fill_bins(scores.ravel(), bins.ravel())
+    return bins
+
+
+@kernel
+def _fill_bins(scores: Floats, bins: Array) -> None:
+    for i in range(len(scores)):
+        bins[i] = score_bin(scores[i])
 
 
 @kernel(inline=True, reorder=True)

@@ -12,7 +12,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon, Scorer
-from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_BINS, area, score_bin
+from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_BINS, area, score_bins
 
 # A row's outcome has a bit for each that got it right: the learner, no-change and the majority.
 RIGHT, REPEATED, MAJORITY, OUTCOMES = 1, 2, 4, 8
@@ -76,7 +76,8 @@ class ClassScorer(Scorer):
         errors = np.empty(len(block))
         outputs = np.ascontiguousarray(outputs, np.float64)
         histograms = self._recent_histograms()
-        scored = _score(self.state, histograms, block.y, block.w, outputs, errors, due, points)
+        rows = block.y, block.w, outputs, score_bins(outputs), errors
+        scored = _score(self.state, histograms, *rows, due, points)
         self.curve.add(block.ids[due], points)
         return block.ids if scored == len(block) else block.ids[block.learnable], errors[:scored]
 
@@ -182,9 +183,9 @@ def _majority_after(totals: Floats, best: int, true: int, w: float) -> int:
 
 
 @kernel(inline=True)
-def _rank(s: ClassScores, k: int, score: float, positive: bool, w: float, gain: float) -> int:
-    """Add a score to both histograms of a ranked class. Returns its place in the recent one."""
-    fine, side = np.uint64(score_bin(score)), np.uint8(positive)
+def _rank(s: ClassScores, k: int, fine: int, positive: bool, w: float, gain: float) -> int:
+    """Add a score's bin to both histograms of a ranked class. Returns its place in the recent one."""
+    side = np.uint8(positive)
     s.whole_scores[np.uint64((k * BINS + np.int64(fine)) * 2 + side)] += w
     place = 2 * s.coarse[fine] + side
     s.recent_scores[np.uint64(k * 2 * COARSE_BINS + place)] += w * gain
@@ -193,7 +194,7 @@ def _rank(s: ClassScores, k: int, score: float, positive: bool, w: float, gain: 
 
 @kernel(inline=True)
 def _add_rows(
-    s: ClassScores, ranked: int, y: Ints, w: Floats, outputs: Floats, errors: Floats
+    s: ClassScores, ranked: int, y: Ints, w: Floats, outputs: Floats, bins: Array, errors: Floats
 ) -> int:
     previous, commonest, slot = s.cursor[PREVIOUS], s.cursor[COMMONEST], s.cursor[NEXT_SLOT]
     gain, window, scored = s.gain[0], len(s.kept), 0
@@ -219,7 +220,7 @@ def _add_rows(
             for k in range(ranked):
                 s.recent_scores[np.uint64(k * 2 * COARSE_BINS + places[k])] -= leaving
                 places[k] = _rank(
-                    s, k, outputs[i, np.uint64(first + k)], true == first + k, weight, 1.0
+                    s, k, bins[i, np.uint64(first + k)], true == first + k, weight, 1.0
                 )
             slot = slot + 1 if slot + 1 < window else 0
         else:
@@ -228,7 +229,7 @@ def _add_rows(
                 _rescale(s, gain)
                 gain = 1.0
             for k in range(ranked):
-                _rank(s, k, outputs[i, np.uint64(first + k)], true == first + k, weight, gain)
+                _rank(s, k, bins[i, np.uint64(first + k)], true == first + k, weight, gain)
         s.recent[cell] += weight * gain
         s.recent_predicted[np.uint64(predicted)] += weight * gain
     s.cursor[PREVIOUS], s.cursor[COMMONEST], s.cursor[NEXT_SLOT] = previous, commonest, slot
@@ -243,6 +244,7 @@ def _score(
     y: Ints,
     w: Floats,
     outputs: Floats,
+    bins: Array,
     errors: Floats,
     due: Ints,
     points: Floats,
@@ -250,7 +252,7 @@ def _score(
     scored = start = 0
     for point in range(len(due) + 1):
         end = due[point] + 1 if point < len(due) else len(y)
-        rows = y[start:end], w[start:end], outputs[start:end], errors[scored:]
+        rows = y[start:end], w[start:end], outputs[start:end], bins[start:end], errors[scored:]
         if outputs.shape[1] == 2:  # a constant lets the compiler do away with the inner loops
             scored += _add_rows(s, 1, *rows)
         else:

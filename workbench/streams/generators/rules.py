@@ -1,11 +1,13 @@
 """Small generators with a few fixed rules each: SEA, STAGGER, Sine and Mixed."""
 
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from workbench.core.arrays import Bools, Floats, Ints
 from workbench.core.component import param
+from workbench.core.kernel import kernel
 from workbench.core.schema import Feature, Schema
 from workbench.core.stream import Reader
 from workbench.streams.generators.base import Labelled, RuleReader, noise_param
@@ -66,16 +68,29 @@ class STAGGER(Labelled):
 
 
 class _Objects(RuleReader):
-    def inputs(self, rows: int) -> Floats:
-        X = super().inputs(rows)
-        X *= 3
-        return np.floor(X, out=X)
+    @cached_property
+    def _classes(self) -> Ints:
+        """By size, colour and shape."""
+        return self.truth(np.indices((3, 3, 3), float).reshape(3, -1).T).reshape(3, 3, 3)
+
+    def draw(self, rows: int) -> tuple[Floats, Ints]:
+        X, y = self.inputs(rows), np.empty(rows, np.int64)
+        _choose_objects(self._classes, X, y)
+        return X, self.spoil(y)
 
     def truth(self, X: Floats) -> Ints:
         size, colour, shape = X.T
         if self.concept == 1:
             return ((size == 0) & (colour == 0)).astype(np.int64)
         return ((colour == 2) | (shape == 0) if self.concept == 2 else size > 0).astype(np.int64)
+
+
+@kernel
+def _choose_objects(classes: Ints, X: Floats, y: Ints) -> None:
+    """Turn uniform draws into codes."""
+    for i in range(len(X)):
+        size, colour, shape = np.uint8(3 * X[i, 0]), np.uint8(3 * X[i, 1]), np.uint8(3 * X[i, 2])
+        X[i, 0], X[i, 1], X[i, 2], y[i] = size, colour, shape, classes[size, colour, shape]
 
 
 class Sine(Labelled):
