@@ -140,3 +140,12 @@ def test_what_cannot_fit_in_memory_is_refused():
     assert "too much memory" in wb.KFoldPrequential(folds=100).objection(schema)
     assert "shorter window" in wb.KFoldPrequential(window=10**6).objection(schema)
     assert wb.OzaBag(size=1000).objection(wb.Schema.numeric(1000, 26)) is None
+
+
+@pytest.mark.parametrize(
+    "cls", [c for c in LEARNERS if "max_megabytes" in parameters(c)], ids=lambda cls: cls.__name__
+)
+def test_an_eager_tree_stays_within_the_least_memory(cls):
+    eager = small(cls, grace_period=2, split_confidence=1, tie_threshold=1, max_megabytes=0.01)
+    for name in fitting(eager, ["missing", "26 classes", "multi-label", "multi-label nominal"]):
+        assert attempt(name, eager, rows=1300) is None

@@ -153,7 +153,7 @@ def grow(
             statistics.read(s, r, X[i])
             statistics.observe_each(s, r, rules.weights)
         t.nodes[leaf].unchecked += w[i]
-        if growing and is_due(t, leaf, rules.grace_period):
+        if growing and is_due(t, leaf, rules.grace_period) and nodes.has_room(t):
             _try_split(t, s, rules, leaf, r)
         if t.head[0].pause:
             return i
