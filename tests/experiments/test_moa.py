@@ -6,9 +6,9 @@ import pytest
 from tests.support import ROOT, shared
 from workbench import ParameterError, parse
 from workbench.cli.app import main
+from workbench.core.component import parts
 from workbench.core.stream import Drift
 from workbench.experiments.moa.translate import RULES, names_table, translate
-from workbench.experiments.saving.files import parts
 
 TREE = "EvaluatePrequential -l (trees.HoeffdingTree -g 50) -s generators.SEAGenerator -i 2000"
 

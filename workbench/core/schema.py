@@ -53,3 +53,6 @@ class Schema:
     def cardinalities(self) -> Ints:
         """The number of values of each feature; 0 for a numeric one."""
         return np.array([len(feature.values) for feature in self.features], dtype=np.int64)
+
+    def __deepcopy__(self, memo: object) -> "Schema":
+        return self  # it never changes, and it can have a million features

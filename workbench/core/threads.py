@@ -12,6 +12,8 @@ from workbench.core.errors import ParameterError
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+_WORTH_THREADS = 100  # rows
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -53,3 +55,8 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list
     finally:
         clock.charge(sum(future.result() for future in futures if not future.cancel()))
     return outcomes
+
+
+def share_out(work: Callable[[Item], Outcome], items: Sequence[Item], rows: int) -> list[Outcome]:
+    """Do independent pieces of work, of so many rows each: across the cores, if that pays."""
+    return parallel_map(work, items) if rows >= _WORTH_THREADS else [work(item) for item in items]

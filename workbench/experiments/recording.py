@@ -93,11 +93,11 @@ class Recording:
             recent = recent[np.arange(max(0, len(recent) - RECENT_ROWS), len(recent))]  # a copy
             size = 2 * recent.X.data.nbytes if recent.sparse else recent.X.nbytes
             if not recent.sparse and bench.reader.truth(recent.X[:1]) is not None:
-                concept = _copy(bench.reader, bench)
+                concept = _copy(bench.reader)
         models: list[Model | None] = []
         for lane in bench.lanes:
             bytes_held = MAX_BYTES if lane.error else lane.model.size()
-            models.append(_copy(lane.model, bench) if bytes_held < MAX_BYTES // 2 else None)
+            models.append(_copy(lane.model) if bytes_held < MAX_BYTES // 2 else None)
             size += bytes_held if models[-1] else 0
         details = [lane.scorer.details() for lane in bench.lanes]
         size += sum(getattr(x, "nbytes", 0) for arrays in details for x in arrays.values())
@@ -113,9 +113,8 @@ class Recording:
         self.snapshots = tuple(kept)
 
 
-def _copy(value: Any, bench: Bench) -> Any:
-    schema = bench.reader.schema
+def _copy(value: Any) -> Any:
     try:
-        return copy.deepcopy(value, {id(schema): schema})
+        return copy.deepcopy(value)
     except Exception:  # a user's model may hold anything, and looking must never break a run
         return None

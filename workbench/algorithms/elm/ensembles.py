@@ -9,8 +9,8 @@ from workbench.algorithms.elm.chunks import ChunkModel, Partitioned
 from workbench.algorithms.elm.network import HiddenLayer, Network, solve
 from workbench.algorithms.elm.partitions import Partitions
 from workbench.algorithms.ensembles.committee import LEAST_WEIGHT
-from workbench.algorithms.ensembles.members import favourite
 from workbench.algorithms.recurring.buffer import SIGNIFICANT, ConceptBuffer, Record, change_point
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param

@@ -12,7 +12,6 @@ from workbench.algorithms.ensembles.committee import (
     Ensemble,
     blend,
     recruit,
-    share_out,
 )
 from workbench.algorithms.ensembles.hindsight import before_and_after
 from workbench.algorithms.ensembles.members import Member
@@ -26,6 +25,7 @@ from workbench.core.kernel import kernel
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator
+from workbench.core.threads import share_out
 
 SEEN, RIGHT, WRONG, WEIGHT = range(4)  # a member's record
 _STAGE_ROWS = 1024

@@ -11,7 +11,6 @@ from workbench.algorithms.ensembles.committee import (
     Committee,
     Ensemble,
     recruit,
-    share_out,
 )
 from workbench.algorithms.ensembles.members import Member
 from workbench.algorithms.notebook import Notebook
@@ -22,6 +21,7 @@ from workbench.core.component import param
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive, generator
+from workbench.core.threads import share_out
 
 
 class _ByChunk(Ensemble):

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,15 +14,12 @@ from workbench.core.kernel import kernel
 from workbench.core.learner import Event, Model, overcrowding
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
-from workbench.core.threads import parallel_map
+from workbench.core.threads import share_out
 from workbench.core.views import TableView
-
-Item = TypeVar("Item")
 
 MAX_MEMBERS = 1_000
 MAX_NESTED_MEMBERS = 10_000
 LEAST_WEIGHT = 1e-9  # when no member deserves a vote, they all vote alike
-_WORTH_THREADS = 100  # rows
 _VOTE_CELLS = 1 << 22  # members' outputs held at once
 
 
@@ -113,15 +110,6 @@ class Committee(Model):
         )
         best = max(range(len(members)), key=lambda m: (weights[m], members[m].age))
         return [table, *members[best].model.describe()]
-
-
-def share_out(work: Callable[[Item], object], items: Sequence[Item], rows: int) -> None:
-    """Do independent pieces of work, of so many rows each: across the cores, if that pays."""
-    if rows >= _WORTH_THREADS:
-        parallel_map(work, items)
-    else:
-        for item in items:
-            work(item)
 
 
 def blend(votes: Floats, weights: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.algorithms.multilabel.chunks import ByChunk, ChunkModel
 from workbench.algorithms.multilabel.relevance import RelevanceModel
-from workbench.core.arrays import Floats
+from workbench.algorithms.notebook import Notebook
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.labels import Decision
@@ -47,8 +47,7 @@ class _Active(ChunkModel):
         super().__init__(schema, learner, partial(RelevanceModel, schema, learner.base), seed)
         self.quota, self.floor = int(learner.budget * learner.chunk_size + 1e-9), learner.floor
         self.weights = np.ones((1, schema.n_outputs))  # members by labels
-        self.latest: list[Block] = []
-        self.doubts: list[Floats] = []
+        self.latest = Notebook()  # with each row's margin
         self.queried = 0
 
     def _step(self, block: Block, train: bool) -> Decision:
@@ -57,9 +56,8 @@ class _Active(ChunkModel):
         scores = sum(w * part.scores for w, part in zip(self.weights, polled, strict=True))
         scores = np.minimum(scores / self.weights.sum(axis=0), 1)
         if taught.any():
-            self.latest.append(block[taught])
-            self.doubts.append(-np.abs(scores[taught] - 0.5).mean(axis=1))
-            self.lacking -= len(self.latest[-1])
+            self.latest.add(block[taught], np.abs(scores[taught] - 0.5).mean(axis=1))
+            self.lacking = self.chunk_size - self.latest.rows
         if not self.lacking:
             self._renew()
         return Decision.of(scores)
@@ -72,15 +70,15 @@ class _Active(ChunkModel):
         return block.with_weights(block.w * asked)
 
     def _renew(self) -> None:
-        chunk = Block.join(self.latest)
-        doubtful = np.argsort(-np.concatenate(self.doubts), kind="stable")[: self.quota]
+        chunk, margins = self.latest.read()
+        doubtful = np.argsort(margins, kind="stable")[: self.quota]
         queried = chunk[np.sort(doubtful)]
         if not self.pupil:
             self.queried += len(queried)
             self._reweigh(queried)
         place = self._seat(queried, self.weights.sum(axis=1).argmin, int(chunk.ids[-1]))
         self.weights = np.insert(np.delete(self.weights, slice(place, place + 1), 0), place, 1, 0)
-        self.latest, self.doubts, self.lacking = [], [], self.chunk_size
+        self.latest, self.lacking = Notebook(), self.chunk_size
 
     def _reweigh(self, queried: Block) -> None:
         scores = np.stack([part.scores for part in self._poll(queried, False)], axis=1)

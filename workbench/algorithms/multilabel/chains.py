@@ -4,7 +4,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from workbench.algorithms.ensembles.members import favourite
 from workbench.algorithms.multilabel.inputs import widen, with_label_inputs
 from workbench.algorithms.multilabel.transform import (
     BINARY,
@@ -15,6 +14,7 @@ from workbench.algorithms.multilabel.transform import (
     run,
     with_classes,
 )
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import UNLABELLED, Block
 from workbench.core.component import param

@@ -15,7 +15,7 @@ from workbench.algorithms.multilabel.chains import EXACT_LABELS
 from workbench.algorithms.multilabel.groups import RAkPCC
 from workbench.algorithms.multilabel.inputs import widen, with_label_inputs
 from workbench.algorithms.multilabel.relevance import RelevanceModel
-from workbench.algorithms.multilabel.transform import Transformation, batches, each
+from workbench.algorithms.multilabel.transform import Transformation, batches
 from workbench.algorithms.notebook import Notebook
 from workbench.core.arrays import Array, Floats
 from workbench.core.block import Block
@@ -25,6 +25,7 @@ from workbench.core.labels import Decision, LabelModel, decide
 from workbench.core.learner import Event, Learner, Model
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
+from workbench.core.threads import share_out
 from workbench.core.views import TableView
 
 EPSILON = 1e-9
@@ -116,7 +117,9 @@ class ChunkModel(LabelModel):
         return Decision.join(parts)
 
     def _poll(self, block: Block, train: bool) -> list[Decision]:
-        return each(lambda m: decide(m, block, train and m is self.pupil), self.members, len(block))
+        return share_out(
+            lambda m: decide(m, block, train and m is self.pupil), self.members, len(block)
+        )
 
     def _seat(self, chunk: Block, weakest: Callable[[], Any], row: int) -> int:
         """Train a member, and give it a free place or else the weakest's. Returns the place."""

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.algorithms.bayes.naive_bayes import NaiveBayes
 from workbench.algorithms.multilabel.chains import EXACT_LABELS, ProbabilisticChain
 from workbench.algorithms.multilabel.powerset import LabelPowerset
-from workbench.algorithms.multilabel.transform import LOGISTIC, Transformation, each
+from workbench.algorithms.multilabel.transform import LOGISTIC, Transformation
 from workbench.core.arrays import Ints
 from workbench.core.block import Block
 from workbench.core.component import param
@@ -16,6 +16,7 @@ from workbench.core.labels import Decision, LabelModel, decide
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator
+from workbench.core.threads import share_out
 from workbench.core.views import TableView
 
 
@@ -89,7 +90,7 @@ class _Groups(LabelModel):
         return block.with_targets(block.y.take(self.groups[member], axis=1))
 
     def _decide(self, block: Block, train: bool) -> Decision:
-        parts = each(
+        parts = share_out(
             lambda m: decide(self.members[m], self._rows(block, m), train),
             range(len(self.members)),
             len(block),
@@ -103,7 +104,7 @@ class _Groups(LabelModel):
 
     def learn(self, block: Block) -> None:
         members = range(len(self.members))
-        each(lambda m: self.members[m].learn(self._rows(block, m)), members, len(block))
+        share_out(lambda m: self.members[m].learn(self._rows(block, m)), members, len(block))
         self.adopt_events(self.members, self.names)
 
     def describe(self) -> list[TableView]:

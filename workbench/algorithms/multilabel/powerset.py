@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from workbench.algorithms.bayes.naive_bayes import NaiveBayes
-from workbench.algorithms.ensembles.members import favourite
 from workbench.algorithms.multilabel.label_sets import SetClasses, as_sets, set_name
 from workbench.algorithms.multilabel.transform import (
     LOGISTIC,
@@ -14,6 +13,7 @@ from workbench.algorithms.multilabel.transform import (
     batches,
     with_classes,
 )
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import UNLABELLED, Block
 from workbench.core.component import param

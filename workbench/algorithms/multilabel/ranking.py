@@ -11,7 +11,6 @@ from workbench.algorithms.multilabel.transform import (
     BINARY,
     LOGISTIC,
     Transformation,
-    each,
     run,
     with_classes,
 )
@@ -21,6 +20,7 @@ from workbench.core.component import param
 from workbench.core.labels import Decision, LabelModel
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
+from workbench.core.threads import share_out
 
 MAX_PAIRED = 64  # labels: about 2,000 models
 
@@ -113,7 +113,7 @@ class _Pairs(LabelModel):
         self.events += self.virtual.take_events()
         labels = len(y)
         votes = relevant.T + (labels - 1) / 2
-        leads = each(lead, range(len(self.pairs)), len(block))
+        leads = share_out(lead, range(len(self.pairs)), len(block))
         for (first, second), won in zip(self.pairs, leads, strict=True):
             votes[first] -= won / 2
             votes[second] += won / 2

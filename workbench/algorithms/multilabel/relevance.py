@@ -8,7 +8,6 @@ from workbench.algorithms.multilabel.transform import (
     BINARY,
     LOGISTIC,
     Transformation,
-    each,
     for_label,
     label_views,
     run,
@@ -19,6 +18,7 @@ from workbench.core.component import param
 from workbench.core.labels import Decision, LabelModel
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
+from workbench.core.threads import share_out
 
 
 class BinaryRelevance(Transformation):
@@ -66,13 +66,15 @@ class RelevanceModel(LabelModel):
         def score(label: int) -> None:
             scores[:, label] = run(self.models[label], for_label(rows, label), train)[:, 1]
 
-        each(score, range(len(self.models)), len(block))
+        share_out(score, range(len(self.models)), len(block))
         self.adopt_events(self.models, self.schema.labels)
         return Decision.of(scores)
 
     def learn(self, block: Block) -> None:
         rows = self._teaching(block)
-        each(lambda j: self.models[j].learn(for_label(rows, j)), range(len(self.models)), len(rows))
+        share_out(
+            lambda j: self.models[j].learn(for_label(rows, j)), range(len(self.models)), len(rows)
+        )
         self.adopt_events(self.models, self.schema.labels)
 
     def describe(self) -> list[Any]:

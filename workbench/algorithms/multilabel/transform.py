@@ -3,20 +3,16 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from workbench.algorithms.ensembles.committee import share_out
 from workbench.algorithms.linear.sgd import SGD
 from workbench.core.block import Block
 from workbench.core.labels import LabelLearner
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 LOGISTIC = SGD(loss="logistic")
 BINARY = ("absent", "present")
@@ -60,17 +56,6 @@ def run(model: Model, block: Block, train: bool) -> np.ndarray:
 def for_label(block: Block, label: int) -> Block:
     """The rows with one label as their class."""
     return block.with_targets(block.y[:, label].astype(np.int64))
-
-
-def each(work: Callable[[Item], Outcome], items: Sequence[Item], rows: int) -> list[Outcome]:
-    """`share_out`, with the outcomes in order."""
-    outcomes: list[Any] = [None] * len(items)
-
-    def keep(place: int) -> None:
-        outcomes[place] = work(items[place])
-
-    share_out(keep, range(len(items)), rows)
-    return outcomes
 
 
 def batches(block: Block, train: bool, due: Callable[[], int]) -> Iterator[slice]:

@@ -25,7 +25,7 @@ class History:
         return STRIDE - self._stretches[-1][1].rows
 
     def mark(self, model: Model) -> None:
-        self._stretches.append((copy.deepcopy(model, {id(model.schema): model.schema}), Notebook()))
+        self._stretches.append((copy.deepcopy(model), Notebook()))
 
     def add(self, rows: Block, notes: Floats) -> None:
         self._stretches[-1][1].add(rows, notes)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from workbench.algorithms.drift.hddm import HDDMA
-from workbench.algorithms.ensembles.members import Wrapper, favourite, mistakes
+from workbench.algorithms.ensembles.members import Wrapper, mistakes
 from workbench.algorithms.linear.sgd import Perceptron
 from workbench.algorithms.recurring.buffer import (
     SIGNIFICANT,
@@ -17,6 +17,7 @@ from workbench.algorithms.recurring.buffer import (
     change_point,
 )
 from workbench.algorithms.recurring.history import COPIES, STRIDE, History
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param

@@ -85,8 +85,7 @@ class _Folds(Scorer):
 
     def __init__(self, scorer: Scorer, models: Sequence[Model]) -> None:
         self.schema, self.models = scorer.schema, models
-        # The schema is shared, not copied: it can have a million features.
-        self.scorers = [deepcopy(scorer, {id(self.schema): self.schema}) for _ in models]
+        self.scorers = [deepcopy(scorer) for _ in models]
         self.keys = (*scorer.keys, f"{scorer.keys[0]}_deviation")  # type: ignore[misc]
         self.outputs: list[Array] = []
         self._curve: Curve | None = None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.algorithms.ensembles.members import favourite
+from workbench.algorithms.scores import favourite
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import UNLABELLED, Block
 from workbench.core.errors import WorkbenchError

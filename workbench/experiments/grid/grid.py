@@ -10,14 +10,14 @@ from pydantic import field_validator, model_validator
 
 from workbench.core.component import Component, param
 from workbench.core.detector import Detector
-from workbench.core.errors import DataError, ParameterError, WorkbenchError
+from workbench.core.errors import ParameterError
 from workbench.core.learner import Learner
 from workbench.core.saving import write_text
 from workbench.core.stream import Stream
 from workbench.evaluation.evaluator import Evaluator
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.grid.sweeps import Sweeps, check_used, normalised, variants
-from workbench.experiments.saving.files import FORMAT, from_table, read_toml, to_table
+from workbench.experiments.saving.files import load, to_table
 
 if TYPE_CHECKING:
     from workbench.experiments.grid.comparison import Comparison
@@ -108,8 +108,4 @@ def save_grid(grid: Grid, path: str | os.PathLike[str]) -> None:
 
 
 def load_grid(path: str | os.PathLike[str]) -> Grid:
-    table = read_toml(path, FORMAT)
-    try:
-        return from_table(table, Path(path).resolve().parent, Grid)
-    except WorkbenchError as error:
-        raise DataError(f"{path}: {error}") from None
+    return load(path, Grid)

@@ -29,9 +29,14 @@ def save_experiment(experiment: Experiment, path: str | os.PathLike[str]) -> Non
 
 
 def load_experiment(path: str | os.PathLike[str]) -> Experiment:
+    return load(path, Experiment)
+
+
+def load(path: str | os.PathLike[str], cls: type[Component]) -> Any:
+    """An experiment or a grid."""
     table = read_toml(path, FORMAT)
     try:
-        return from_table(table, Path(path).resolve().parent)
+        return from_table(table, Path(path).resolve().parent, cls)
     except WorkbenchError as error:
         raise DataError(f"{path}: {error}") from None
 

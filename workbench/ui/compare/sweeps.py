@@ -7,12 +7,11 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget
 
-from workbench.core.component import Component, notation
+from workbench.core.component import Component, notation, parts
 from workbench.core.errors import ParameterError
 from workbench.core.parameters import parameters
 from workbench.core.spec import parse_value
 from workbench.experiments.grid.sweeps import Sweeps
-from workbench.experiments.saving.files import parts
 from workbench.ui.actions import action
 from workbench.ui.widgets import column, discard, label, restyle, row, say, tip, tool_button
 

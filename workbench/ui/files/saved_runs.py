@@ -4,9 +4,10 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from workbench.core.component import parts
 from workbench.experiments.result import Result
 from workbench.experiments.saving.absent import Absent
-from workbench.experiments.saving.files import FORMAT, parts, read_toml
+from workbench.experiments.saving.files import FORMAT, read_toml
 from workbench.experiments.saving.predictions import export_again
 from workbench.experiments.saving.result_files import SUFFIX, load_result, save_result
 from workbench.ui.actions import action
