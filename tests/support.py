@@ -17,7 +17,7 @@ def shared(name):
     """The path of a real data set or a reference answer; skips the test where it is absent."""
     path = ROOT.parent / "shared" / name
     if not path.exists():
-        pytest.skip(f"../shared/{name} is not here: outside data is not part of the repository")
+        pytest.skip(f"{name} is outside data, and is not here: see docs/benchmarks.md")
     return path
 
 
