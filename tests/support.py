@@ -8,7 +8,6 @@ import pytest
 from workbench.core.block import Block
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Feature, Schema
-from workbench.streams.in_memory import stream_of as stream_of
 
 ROOT = Path(__file__).parents[1]
 

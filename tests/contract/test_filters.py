@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench.core import registry
 from workbench.core.block import Block
 from workbench.core.parameters import parameters
 from workbench.core.schema import Feature
 from workbench.core.spec import parse
+from workbench.streams.in_memory import stream_of
 
 FILTERS = [
     *(

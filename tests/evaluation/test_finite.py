@@ -7,7 +7,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench import (
     CBF,
     Block,
@@ -23,6 +23,7 @@ from workbench import (
     Schema,
     TrainTest,
 )
+from workbench.streams.in_memory import stream_of
 
 PLAIN = PrototypeKNN(reducers=[])
 

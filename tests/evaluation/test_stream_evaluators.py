@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from tests.support import stream_of
 from workbench.core.learner import Learner, Model
+from workbench.streams.in_memory import stream_of
 
 STREAM = wb.Sine(concepts=2, period=400, noise=0.1)
 with STREAM.open() as _reader:

@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench import Grid, WorkbenchError
 from workbench.cli.app import main
 from workbench.experiments.grid import sheets
 from workbench.experiments.grid.comparison import Cell, Comparison, Entry
+from workbench.streams.in_memory import stream_of
 
 NAMES = ["=1+1", "<b>x</b>", "a_b%"]
 

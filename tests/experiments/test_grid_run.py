@@ -15,11 +15,12 @@ from pathlib import Path
 import pytest
 
 from tests.experiments.troublemakers import _Dies, _Raises, _Waits
-from tests.support import ROOT, easy_rows, stream_of
+from tests.support import ROOT, easy_rows
 from workbench import Experiment, Grid, Table, WorkbenchError, load_comparison, save_grid
 from workbench.cli.app import main
 from workbench.core import cluster
 from workbench.experiments.grid.run import GridRun
+from workbench.streams.in_memory import stream_of
 
 SAMPLES = Path(__file__).parent / "samples"
 GRID = Grid(

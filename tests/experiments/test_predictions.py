@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench import Experiment, Run, Table, WorkbenchError, export_predictions, load_result
 from workbench.cli.app import main
 from workbench.experiments.saving.predictions import prediction_file
+from workbench.streams.in_memory import stream_of
 
 NAMES = ("=1+1", "<b>x</b>", "a_b%")
 
@@ -50,7 +51,7 @@ def test_multi_label_predictions_give_the_reported_loss(tmp_path):
 def test_the_data_file_is_never_overwritten(tmp_path):
     data = tmp_path / "data.csv"
     data.write_text("x,y\n1,0\n2,1\n")
-    with pytest.raises(WorkbenchError, match="experiment's data"):
+    with pytest.raises(WorkbenchError, match="holds the data"):
         export_predictions(Experiment(stream=data, learners="NoChange"), data)
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench import DataError, Experiment, Run, RunError, load_result, save_result
 from workbench.core.learner import Event
+from workbench.streams.in_memory import stream_of
 
 SAMPLES = Path(__file__).parent / "samples"
 DRIFTING = Experiment(

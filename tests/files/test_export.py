@@ -12,9 +12,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests.files.reading import assert_same_rows, read
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench import Block, DataError, Feature, File, Schema, export, parse
 from workbench.cli.app import main
+from workbench.streams.in_memory import stream_of
 
 SUFFIXES = pytest.mark.parametrize("suffix", [".arff", ".csv", ".parquet", ".arff.gz"])
 WITH_FIXTURES = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -89,13 +90,23 @@ def test_other_libraries_read_the_same_values(tmp_path):
         export(stream_of(schema, block), tmp_path / f"a{suffix}")
     tables = [
         arff.loads((tmp_path / "a.arff").read_text())["data"],
-        pd.read_csv(tmp_path / "a.csv").to_numpy().tolist(),
+        pd.read_csv(tmp_path / "a.csv", engine="pyarrow").to_numpy().tolist(),
         pd.read_parquet(tmp_path / "a.parquet").to_numpy().tolist(),
     ]
     expected = [
         [*x[:3], "pqr"[int(x[3])], 1, f"class {y}"] for x, y in zip(block.X, block.y, strict=True)
     ]
     assert tables == [expected] * 3
+
+
+def test_the_file_being_read_is_never_replaced(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    data = tmp_path / "a.csv"
+    data.write_text(text := "x,class\n1.5,a\n2.5,b\n3.5,a\n")
+    for spec in ("a.csv", "Filtered(File('a.csv'))"):
+        assert main(["export", spec, "--rows", "1", "--out", str(data)]) == 2
+        assert "Choose another name" in capsys.readouterr().err
+    assert data.read_text() == text
 
 
 def test_csv_holds_no_formula_and_reads_back(tmp_path):

@@ -75,5 +75,5 @@ def test_reducing_never_overwrites_the_data(tmp_path, capsys):
     export(CBF(), path := tmp_path / "data.csv", 20)
     before = path.read_bytes()
     assert main(["reduce", str(path), "--out", str(path)]) == 2
-    assert "holds the data itself" in capsys.readouterr().err
+    assert "holds the data" in capsys.readouterr().err
     assert path.read_bytes() == before

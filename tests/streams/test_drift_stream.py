@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench import Block, DriftStream, InjectedDrift, Segment
 from workbench.core.stream import Drift
+from workbench.streams.in_memory import stream_of
 
 SCHEMA, ROWS = easy_rows(3000)
 

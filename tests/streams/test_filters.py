@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import workbench as wb
-from tests.support import easy_rows, in_blocks, stream_of
+from tests.support import easy_rows, in_blocks
 from workbench import Block, Feature, Schema
+from workbench.streams.in_memory import stream_of
 
 SCHEMA, ROWS = easy_rows(3000)
 SPARSE = replace(SCHEMA, sparse=True)

@@ -9,7 +9,6 @@ import numpy as np
 from scipy import sparse
 
 import workbench as wb
-from tests.support import stream_of
 from workbench.core import registry
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
@@ -18,6 +17,7 @@ from workbench.core.parameters import parameters
 from workbench.core.schema import Feature, Schema
 from workbench.experiments.progress import Progress
 from workbench.experiments.recording import Recording
+from workbench.streams.in_memory import stream_of
 
 ROWS = 1_300
 # Small enough for every learner and evaluator to reach its later stages within a hundred rows.

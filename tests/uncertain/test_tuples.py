@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.support import easy_rows, stream_of
+from tests.support import easy_rows
 from workbench import Experiment, File, Hyperplane, NaiveBayes, NoChange, Uncertain
 from workbench.core import registry
 from workbench.core.block import Block
@@ -13,6 +13,7 @@ from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon
 from workbench.evaluation.scorers.uncertain import TupleScorer
 from workbench.experiments.run import Run
+from workbench.streams.in_memory import stream_of
 
 SCHEMA, ROWS = easy_rows(1500)
 

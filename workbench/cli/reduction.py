@@ -80,17 +80,16 @@ def reduce(
     """Reduce a data set, and save the prototypes."""
     from workbench.algorithms.pipeline import Pipeline
     from workbench.algorithms.reduction.prototype_knn import PrototypeKNN
+    from workbench.core.data_paths import refuse_own_data
     from workbench.core.spec import parse
     from workbench.experiments.reduced_set import reduce_stream
-    from workbench.experiments.saving.files import data_files
 
     base = PrototypeKNN().replace(distance=distance.lower())
     base = base.replace(reducers=reducer) if reducer else base
     learner, source = Pipeline(base=base).replace(filters=filters or ()), parse(stream, "stream")
     if out.suffix.lower() not in (".arff", ".csv", ".parquet"):  # say so now, not after the work
         raise WorkbenchError(f"{out.name}: the name must end in .arff, .csv or .parquet.")
-    if out.expanduser().resolve() in [path.resolve() for path in data_files(source)]:
-        raise WorkbenchError(f"{out} holds the data itself. Give the prototypes another name.")
+    refuse_own_data(source, out)
     with progress_bar("Reducing") as advance:
         reduced = reduce_stream(source, learner, rows, seed, lambda s: advance(int(1000 * s), 1000))
     reduced.save(out)

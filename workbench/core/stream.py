@@ -17,6 +17,7 @@ from workbench.core.seeds import derive
 
 Outcome = TypeVar("Outcome")
 
+ENDLESS_ROWS = 100_000  # taken from an endless stream, unless a number is given
 MAX_DRIFTS = 10_000  # a stream reports its first so many
 
 

@@ -8,15 +8,13 @@ from workbench.core.component import Component, param
 from workbench.core.detector import Detector
 from workbench.core.learner import Learner
 from workbench.core.schema import Schema
-from workbench.core.stream import Stream
+from workbench.core.stream import ENDLESS_ROWS, Stream
 from workbench.evaluation.drift_score import TOLERANCE
 from workbench.evaluation.evaluator import Evaluator
 from workbench.evaluation.evaluators.prequential import Prequential
 
 if TYPE_CHECKING:
     from workbench.experiments.result import Result
-
-ENDLESS_ROWS = 100_000
 
 
 class Experiment(Component):

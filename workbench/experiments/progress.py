@@ -9,14 +9,14 @@ import numpy as np
 from workbench.core.arrays import Array, Floats
 from workbench.core.errors import ParameterError
 from workbench.core.seeds import derive
-from workbench.core.stream import Drift, Reader
+from workbench.core.stream import ENDLESS_ROWS, Drift, Reader
 from workbench.evaluation.curve import MAX_POINTS, spacing_for
 from workbench.evaluation.drift_score import score_alarms
 from workbench.evaluation.evaluator import Bench
 from workbench.evaluation.lane import Lane
 from workbench.evaluation.scorers.tasks import scorer_for
 from workbench.evaluation.watcher import Watcher
-from workbench.experiments.experiment import ENDLESS_ROWS, Experiment
+from workbench.experiments.experiment import Experiment
 from workbench.experiments.result import LearnerResult, Result, Status, Watch
 
 

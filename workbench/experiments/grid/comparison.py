@@ -12,18 +12,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from pydantic import TypeAdapter
 
 from workbench.core.component import Component
+from workbench.core.data_paths import with_paths
 from workbench.core.errors import DataError
 from workbench.core.saving import write_text
 from workbench.experiments.grid.grid import Grid
 from workbench.experiments.grid.identity import fingerprint
 from workbench.experiments.result import Result
 from workbench.experiments.saving import tables
-from workbench.experiments.saving.files import (
-    NewerFormatError,
-    check_format,
-    from_table,
-    with_paths,
-)
+from workbench.experiments.saving.files import NewerFormatError, check_format, from_table
 from workbench.experiments.saving.result_files import SUFFIX, load_result, opened
 
 if TYPE_CHECKING:

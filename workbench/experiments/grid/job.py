@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from workbench.core import registry
+from workbench.core.data_paths import with_paths
 from workbench.core.errors import WorkbenchError, explain
 from workbench.core.folders import cache_folder
 from workbench.core.saving import atomic_path
@@ -14,7 +15,6 @@ from workbench.experiments.experiment import Experiment
 from workbench.experiments.grid.identity import code_hash, file_hashes, fingerprint
 from workbench.experiments.result import Result
 from workbench.experiments.run import Run
-from workbench.experiments.saving.files import with_paths
 from workbench.experiments.saving.result_files import result_bytes
 
 Files = dict[str, dict[str, bytes]]  # by a data file's path: it and its companions, by name

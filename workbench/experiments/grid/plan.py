@@ -5,12 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from workbench.core.component import Component, parts
+from workbench.core.data_paths import data_files, with_paths
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.grid.comparison import Cell, Comparison, entries
 from workbench.experiments.grid.grid import SHARED, Grid
 from workbench.experiments.grid.identity import code_hash, file_hashes, fingerprint
 from workbench.experiments.grid.job import Job
-from workbench.experiments.saving.files import data_files, to_table, with_paths
+from workbench.experiments.saving.files import to_table
 
 
 def outline(grid: Grid) -> Comparison:

@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from workbench.core.data_paths import data_files
 from workbench.core.errors import ParameterError
 from workbench.core.seeds import derive
 from workbench.experiments.experiment import Experiment
@@ -16,7 +17,6 @@ from workbench.experiments.moa.rules import (
     nested,
     seed,
 )
-from workbench.experiments.saving.files import data_files
 
 _LIMIT = 100_000_000
 _BASIC, _WINDOW = (f"{kind}ClassificationPerformanceEvaluator" for kind in ("Basic", "Window"))

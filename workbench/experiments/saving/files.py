@@ -8,9 +8,9 @@ from typing import Any
 
 import tomli_w
 
-from workbench.core.component import Component, parts
+from workbench.core.component import Component
+from workbench.core.data_paths import with_paths
 from workbench.core.errors import DataError, WorkbenchError
-from workbench.core.parameters import parameters
 from workbench.core.saving import write_text
 from workbench.core.spec import parse
 from workbench.core.stream import Stream
@@ -107,29 +107,3 @@ def spec_of(component: Component) -> str:
         pass
     advice = "Export its data to a file" if isinstance(component, Stream) else "Make it a plug-in"
     raise WorkbenchError(f"{spec} exists only in this program. {advice} first.")
-
-
-def with_paths(value: Any, move: Callable[[Path], str]) -> Any:
-    """A component with `move` applied to every file that it or its parts name."""
-    if isinstance(value, tuple):
-        return tuple(with_paths(item, move) for item in value)
-    if not isinstance(value, Component):
-        return value
-    changes = {}
-    for name, old in value.changed().items():
-        if parameters(type(value))[name].editor == "file" and old:
-            changes[name] = move(Path(old).expanduser())
-        elif isinstance(old, Component | tuple):
-            changes[name] = with_paths(old, move)
-    changes = {name: new for name, new in changes.items() if new != getattr(value, name)}
-    return value.replace(**changes) if changes else value
-
-
-def data_files(component: Component) -> list[Path]:
-    """The files that a component or its parts name."""
-    return [
-        Path(getattr(part, name)).expanduser()
-        for part in parts(component)
-        for name, parameter in parameters(type(part)).items()
-        if parameter.editor == "file" and getattr(part, name)
-    ]

@@ -11,6 +11,7 @@ import numpy as np
 
 from workbench.core.arrays import Array
 from workbench.core.block import Block
+from workbench.core.data_paths import refuse_own_data
 from workbench.core.errors import WorkbenchError
 from workbench.core.saving import atomic_path, inert
 from workbench.core.schema import Schema
@@ -18,7 +19,6 @@ from workbench.evaluation.evaluator import Bench
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.result import Result
 from workbench.experiments.run import Run, RunError
-from workbench.experiments.saving.files import data_files
 
 _BATCH_CELLS = 1 << 19
 
@@ -63,8 +63,7 @@ def prediction_file(
     target = Path(path)
     if target.suffix.lower() not in (".csv", ".parquet"):
         raise WorkbenchError(f"Cannot write predictions to {path}: name a .csv or .parquet file.")
-    if target.resolve() in [file.resolve() for file in data_files(experiment)]:
-        raise WorkbenchError(f"{path} is the experiment's data. Choose another name.")
+    refuse_own_data(experiment, target)
     with atomic_path(target) as draft, ExitStack() as stack:
         writer = PredictionWriter(draft, stack)
         yield writer

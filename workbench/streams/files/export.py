@@ -7,13 +7,13 @@ from pathlib import Path
 
 from workbench.core import interrupt
 from workbench.core.block import Block
+from workbench.core.data_paths import refuse_own_data
 from workbench.core.errors import ParameterError, StartOver
 from workbench.core.saving import atomic_path
-from workbench.core.stream import Reader, Stream
+from workbench.core.stream import ENDLESS_ROWS, Reader, Stream
 from workbench.streams.files import writers
 from workbench.streams.files.text import COMPRESSIONS, plain_name
 
-ENDLESS_ROWS = 100_000
 _WRITERS = {".arff": writers.arff, ".csv": writers.csv, ".parquet": writers.parquet}
 Report = Callable[[int, int], object]
 
@@ -41,6 +41,7 @@ def export(
         raise ParameterError(f"{path.name}: the name must end in .arff, .csv or .parquet.")
     if rows is not None and rows < 1:
         raise ParameterError(f"rows must be at least 1, not {rows}.")
+    refuse_own_data(stream, path)
     weighted = False
     while True:
         try:

@@ -12,10 +12,9 @@ from workbench.core.detector import Detector
 from workbench.core.errors import ParameterError
 from workbench.core.folders import user_folder
 from workbench.core.learner import Learner
-from workbench.core.stream import Stream
+from workbench.core.stream import ENDLESS_ROWS, Stream
 from workbench.core.threads import cores
 from workbench.evaluation.evaluator import Evaluator
-from workbench.experiments.experiment import ENDLESS_ROWS
 from workbench.experiments.grid.grid import Grid
 from workbench.experiments.grid.run import MAX_WORKERS
 from workbench.ui.compare.sweeps import SweepsEditor, listed_values

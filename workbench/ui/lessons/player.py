@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from workbench.core.errors import ParameterError
-from workbench.experiments.experiment import ENDLESS_ROWS, Experiment
+from workbench.core.stream import ENDLESS_ROWS
+from workbench.experiments.experiment import Experiment
 from workbench.experiments.lessons import Lesson, Step
 from workbench.ui.actions import action
 from workbench.ui.widgets import column, label, restyle, row, tool_button

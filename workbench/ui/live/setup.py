@@ -13,9 +13,9 @@ from workbench.core.errors import ParameterError
 from workbench.core.learner import Learner
 from workbench.core.schema import Schema
 from workbench.core.spec import parse
-from workbench.core.stream import Stream
+from workbench.core.stream import ENDLESS_ROWS, Stream
 from workbench.evaluation.evaluator import Evaluator
-from workbench.experiments.experiment import ENDLESS_ROWS, Experiment
+from workbench.experiments.experiment import Experiment
 from workbench.ui.background import Background
 from workbench.ui.forms.editors import ComponentEditor, ListEditor
 from workbench.ui.forms.fields import TextField

@@ -12,7 +12,7 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.schema import Schema
-from workbench.experiments.experiment import ENDLESS_ROWS
+from workbench.core.stream import ENDLESS_ROWS
 from workbench.experiments.result import Result
 from workbench.ui.background import Background
 from workbench.ui.live.session import Session
