@@ -1,5 +1,7 @@
 """Naive Bayes against scikit-learn, a plain NumPy version, and awkward data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -76,6 +78,19 @@ def test_wide_sparse_bits_match_scikit_learn(size, oracle):
     expected = oracle().fit(X, y).predict_proba(X)
     ours = probabilities(schema_of([size] * X.shape[1], 2), X, y)
     np.testing.assert_allclose(ours, expected, rtol=1e-6, atol=1e-200)
+
+
+def test_sparse_nominal_rows_get_the_answers_of_dense_ones():
+    random, sizes = np.random.default_rng(4), [2, 2, 3, 5] * 10
+    y = random.integers(3, size=600)
+    X = random.integers(sizes, size=(600, 40)) * (random.random((600, 40)) < 0.1 + 0.1 * y[:, None])
+    X = np.where(random.random(X.shape) < 0.05, np.nan, X)
+    w = random.choice([0, 0.5, 1, 3], 600)
+    dense, sparse = (
+        NaiveBayes().build(schema).test_then_train(Block.of(schema, X, y, w))
+        for schema in (schema_of(sizes, 3), replace(schema_of(sizes, 3), sparse=True))
+    )
+    np.testing.assert_allclose(sparse, dense, atol=1e-7)
 
 
 def bells(rows=500):

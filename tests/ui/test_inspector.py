@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 from tests.ui.driving import PATIENCE, click, inspect, menu, run_to_end, wait_for
 from workbench import Experiment, RotatingLine, Steered, parse
+from workbench.experiments import recording
 
 TURNING = Experiment(
     stream=RotatingLine(period=4000, width=0, turn=90, noise=0),
@@ -17,7 +18,8 @@ TURNING = Experiment(
 
 
 @pytest.fixture
-def result(qtbot, window):
+def result(qtbot, window, monkeypatch):
+    monkeypatch.setattr(recording, "_ALLOWANCE", 1e9)  # a busy machine would skip snapshots
     return run_to_end(qtbot, window, TURNING)
 
 
