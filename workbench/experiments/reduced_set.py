@@ -9,11 +9,11 @@ from workbench.algorithms.reduction.prototype_knn import PrototypeKNN, Prototype
 from workbench.algorithms.reduction.reducer import Reducer, Steps, finish
 from workbench.core.arrays import Ints
 from workbench.core.block import Block
-from workbench.core.errors import DataError, ParameterError, StartOver
+from workbench.core.errors import DataError, ParameterError
 from workbench.core.learner import Learner
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
-from workbench.core.stream import Chain, Stream
+from workbench.core.stream import Chain, Reader, Stream
 from workbench.experiments.experiment import Experiment
 from workbench.experiments.study import GENERATED_ROWS, unwrap
 from workbench.streams.files.export import export
@@ -60,14 +60,14 @@ def read_rows(
     stream: Stream, rows: int | None, seed: int, endless: int = GENERATED_ROWS
 ) -> tuple[Schema, Block]:
     """Without `rows`: a whole file, or `endless` rows of a generator."""
-    try:
-        with stream.open(seed) as reader:
-            block = reader.take(rows or (endless if reader.expected_rows() is None else None))
-    except StartOver:
-        return read_rows(stream, rows, seed, endless)
-    if block is None:
-        raise DataError("The stream has no rows.")
-    return reader.schema, block
+
+    def read(reader: Reader) -> tuple[Schema, Block]:
+        block = reader.take(rows or (endless if reader.expected_rows() is None else None))
+        if block is None:
+            raise DataError("The stream has no rows.")
+        return reader.schema, block
+
+    return stream.read_with(read, seed)
 
 
 def reduce_rows(learner: Learner, schema: Schema, rows: Block, seed: int) -> Steps[ReducedSet]:

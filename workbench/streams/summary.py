@@ -8,7 +8,6 @@ import numpy as np
 from workbench.core import interrupt
 from workbench.core.arrays import Floats
 from workbench.core.block import Block
-from workbench.core.errors import StartOver
 from workbench.core.stream import Reader, Stream
 
 
@@ -102,13 +101,12 @@ def summarise(
     cells: int | None = None,
 ) -> Summary:
     """Read a whole stream, or about so many `cells` of it, or `endless_rows` if it has no end."""
-    while True:
-        try:
-            with stream.open(seed) as reader:
-                rows = endless_rows if reader.expected_rows() is None else None
-                if cells and not rows:
-                    width = 100 if reader.schema.sparse else reader.schema.n_features
-                    rows = max(shown, int(float(f"{cells / width:.1g}")))
-                return Summary(reader, rows, shown, report)
-        except StartOver:
-            pass
+
+    def read(reader: Reader) -> Summary:
+        rows = endless_rows if reader.expected_rows() is None else None
+        if cells and not rows:
+            width = 100 if reader.schema.sparse else reader.schema.n_features
+            rows = max(shown, int(float(f"{cells / width:.1g}")))
+        return Summary(reader, rows, shown, report)
+
+    return stream.read_with(read, seed)

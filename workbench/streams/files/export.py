@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from workbench.core import interrupt
 from workbench.core.block import Block
 from workbench.core.data_paths import refuse_own_data
-from workbench.core.errors import ParameterError, StartOver
+from workbench.core.errors import ParameterError
 from workbench.core.saving import atomic_path
 from workbench.core.stream import ENDLESS_ROWS, Reader, Stream
 from workbench.streams.files import writers
@@ -42,18 +43,16 @@ def export(
     if rows is not None and rows < 1:
         raise ParameterError(f"rows must be at least 1, not {rows}.")
     refuse_own_data(stream, path)
-    weighted = False
-    while True:
-        try:
-            with stream.open(seed) as reader, atomic_path(path) as draft:
-                with import_module(packing or "io").open(draft, "wb") as file:
-                    blocks = _blocks(reader, rows, weighted, report)
-                    write(file, reader.schema, weighted, blocks)
-                return reader.position
-        except _Weighted:
-            weighted = True
-        except StartOver:
-            pass
+
+    def save(weighted: bool, reader: Reader) -> int:
+        with atomic_path(path) as draft, import_module(packing or "io").open(draft, "wb") as file:
+            write(file, reader.schema, weighted, _blocks(reader, rows, weighted, report))
+        return reader.position
+
+    try:
+        return stream.read_with(partial(save, False), seed)
+    except _Weighted:
+        return stream.read_with(partial(save, True), seed)
 
 
 def _blocks(
