@@ -23,7 +23,7 @@ EVALUATORS = [
 ]
 DRIFTING = wb.Sine(concepts=2, period=600)
 TASKS = {
-    "one class": (DRIFTING, ["NaiveBayes", "ResetOnDrift"]),
+    "one class": (DRIFTING, ["NaiveBayes", "ResetOnDrift", "PrototypeKNN"]),
     "multi-label": ("MultiLabelGenerator", ["BinaryRelevance(base=NaiveBayes)"]),
     "uncertain": (wb.Uncertain(stream=DRIFTING), ["NaiveBayes"]),
 }

@@ -1,6 +1,6 @@
 """Everything that the pickers offer works, with finite outputs, or is refused with a reason.
 
-Evaluators and wrappers meet a share of the pairings. With WORKBENCH_SEEDS set they meet all.
+Evaluators and wrappers meet a share of the pairings. WORKBENCH_SEEDS lifts that limit.
 """
 
 # ruff: noqa: B023 (each lambda is called at once)

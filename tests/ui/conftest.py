@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from workbench.core.errors import WorkbenchError, explain
+from workbench.core.interrupt import Interrupted
 from workbench.evaluation import lane
 from workbench.experiments import run
 from workbench.ui import background
@@ -52,7 +53,7 @@ def raw_errors(monkeypatch):
     found = []
 
     def note(error):
-        if not isinstance(error, WorkbenchError | OSError):
+        if not isinstance(error, WorkbenchError | OSError | Interrupted):
             found.append(error)
         return explain(error)
 

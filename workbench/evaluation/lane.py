@@ -20,7 +20,7 @@ class Lane:
     ) -> None:
         self.learner, self.scorer, self.watchers, self.seed = learner, scorer, watchers, seed
         self.events: deque[Event] = deque(maxlen=MAX_EVENTS)
-        self.counters: dict[str, float] = {}  # an evaluator's figures; they override the model's
+        self.counters: dict[str, float | None] = {}  # an evaluator's; they override the model's
         self.scored_to = 0  # the row after the last that was scored
         self.seconds = 0.0
         self.error: str | None = None

@@ -31,6 +31,7 @@ class Deferred(Windowed):
         return bench.read()
 
     def evaluate(self, bench: Bench) -> Iterator[None]:
+        bench.each(_leave_uncounted)
         waiting: deque[Block] = deque()
         while (block := self._next(bench)) is not None:
             waiting.append(block)
@@ -107,6 +108,12 @@ class InterleavedChunks(Deferred):
             bench.each(train, block)
             yield
         yield from super().evaluate(bench)
+
+
+def _leave_uncounted(lane: Lane) -> None:
+    """A model counts this as it tests and learns a row at once, which here depends on the block."""
+    if "prototypes" in lane.model.counters():
+        lane.counters["classifying_distances"] = None
 
 
 def _test_among(lane: Lane, block: Block, mixed: Block, tested: Ints) -> None:

@@ -125,7 +125,7 @@ class _Rounds:
     def _test(self, lane: Lane, block: Block) -> None:
         lane.record(block, lane.predict(block))
         if "prototypes" in lane.counters:
-            before = lane.counters.get("classifying_distances", 0)
+            before = lane.counters.get("classifying_distances") or 0
             distances = len(block) * lane.model.counters()["prototypes"]
             lane.counters["classifying_distances"] = before + distances
 
