@@ -184,7 +184,7 @@ def _majority_after(totals: Floats, best: int, true: int, w: float) -> int:
 
 @kernel(inline=True)
 def _rank(s: ClassScores, k: int, fine: int, positive: bool, w: float, gain: float) -> int:
-    """Add a score's bin to both histograms of a ranked class. Returns its place in the recent one."""
+    """Count a bin in both histograms of a ranked class. Returns its place in the recent one."""
     side = np.uint8(positive)
     s.whole_scores[np.uint64((k * BINS + np.int64(fine)) * 2 + side)] += w
     place = 2 * s.coarse[fine] + side
