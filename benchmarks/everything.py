@@ -7,6 +7,7 @@ components to 10 million rows.
 """
 
 import argparse
+import gc
 import sys
 import tempfile
 import warnings
@@ -18,10 +19,11 @@ from typing import Any, NamedTuple
 
 from benchmarks import peers
 from benchmarks.shapes import SHAPES, Shape, pool, stream_of
-from workbench import Experiment, File, Filtered, Stream, Uncertain, WorkbenchError, export, parse
+from workbench import Experiment, File, Filtered, Stream, Uncertain, export, parse
 from workbench.algorithms.neighbors.distances import Measuring
 from workbench.algorithms.reduction.reducer import Ruler, finish
 from workbench.core import clock, registry
+from workbench.core.component import Component
 from workbench.core.parameters import parameters
 
 FEWEST, MOST, STRIDE = 1_000, 10_000_000, 10
@@ -46,6 +48,15 @@ class Timing(NamedTuple):
         return self.seconds / self.rows
 
 
+class Unsuited(Exception):
+    """A component does not take this shape."""
+
+
+def refuse(component: Component, shape: Shape, multi_label: bool) -> None:
+    if component.objection(pool(shape, multi_label)[0]):
+        raise Unsuited
+
+
 def timed(work: Callable[[], object]) -> float:
     start = clock.cpu_seconds()
     work()
@@ -53,8 +64,10 @@ def timed(work: Callable[[], object]) -> float:
 
 
 def drain(stream: Stream, rows: int) -> None:
-    with stream.open() as reader:
-        deque(reader.blocks(rows, min(4096, 2**18 // reader.schema.n_features + 64)), 0)
+    while rows:  # a stream that ends begins again
+        with stream.open() as reader:
+            deque(reader.blocks(rows, min(4096, 2**18 // reader.schema.n_features + 64)), 0)
+            rows -= reader.position
 
 
 def time_generator(cls: Any, shape: Shape, rows: int) -> float:
@@ -67,9 +80,9 @@ def time_generator(cls: Any, shape: Shape, rows: int) -> float:
         if shape == SHAPES[title] and (
             name := next((n for n in names if n in parameters(cls)), "")
         ):
-            return timed(partial(drain, cls(**{name: max(shape[:2])}), rows))
+            return timed(partial(drain, cls(**{name: max(shape.features, shape.classes)}), rows))
     if shape != SHAPES[PLAIN]:
-        raise WorkbenchError("It has no such shape.")
+        raise Unsuited
     return timed(partial(drain, cls(), rows))
 
 
@@ -82,12 +95,13 @@ def time_file(suffix: str, reading: bool, shape: Shape, rows: int) -> float:
 
 def time_filter(cls: Any, shape: Shape, rows: int) -> float:
     multi_label = bool(cls().objection(pool(shape, False)[0]))
+    refuse(cls(), shape, multi_label)
     return timed(partial(drain, Filtered(stream_of(shape, rows, multi_label), [cls()]), rows))
 
 
 def time_detector(cls: Any, shape: Shape, rows: int) -> float:
     if shape != SHAPES[PLAIN]:
-        raise WorkbenchError("A detector sees no features.")
+        raise Unsuited
     block, monitor = pool(shape, False)[1], cls().build()
     errors = (block.y != (block.X[:, 0] > 1.7)).astype(float)  # those of a fixed rule
     starts = (start % (len(errors) - FEWEST) for start in range(0, rows, FEWEST))
@@ -95,6 +109,7 @@ def time_detector(cls: Any, shape: Shape, rows: int) -> float:
 
 
 def time_learner(cls: Any, shape: Shape, rows: int) -> float:
+    refuse(cls(), shape, not cls.single_label)
     stream = stream_of(shape, rows, not cls.single_label)
     return Experiment(stream=stream, learners=[cls()], detector=None).run().learners[0].seconds
 
@@ -102,8 +117,9 @@ def time_learner(cls: Any, shape: Shape, rows: int) -> float:
 def time_reducer(cls: Any, shape: Shape, rows: int) -> float:
     schema, block = pool(shape, False)
     ruler = Ruler(schema, Measuring().space(schema.cardinalities))
-    taken = block[:rows].dense()
-    return timed(lambda: finish(cls().reduce(taken, ruler))) * rows / len(taken)
+    if rows > len(block):
+        raise Unsuited
+    return timed(partial(finish, cls().reduce(block[:rows].dense(), ruler)))
 
 
 def time_evaluator(cls: Any, shape: Shape, rows: int, task: str = "") -> float:
@@ -138,14 +154,15 @@ def jobs(kind: str) -> Iterator[tuple[str, Job]]:
 
 
 def ladder(job: Job, shape: Shape, budget: float) -> list[Timing]:
-    """Timings on ever more rows, until the next would pass the budget. None, if it is refused."""
+    """Timings on ever more rows, until the next would pass the budget. Empty, if it is refused."""
     timings: list[Timing] = []
     rows = FEWEST
     while True:
+        gc.freeze()  # or a search through all that is loaded would fall on some run by chance
         start = clock.cpu_seconds()
         try:
             seconds = job(shape, rows)
-        except WorkbenchError:
+        except Unsuited:
             return timings
         spent = clock.cpu_seconds() - start
         if rows == FEWEST and seconds < budget:  # again, as the first may have filled caches
@@ -170,6 +187,22 @@ def growth(name: str, found: dict[str, list[Timing]]) -> Iterator[tuple[float, s
             # The nearest length, as a model may be slower or quicker while it is young.
             other = min(found[usual], key=lambda t: max(t.rows / last.rows, last.rows / t.rows))
             yield last.per_row / other.per_row / fair, name, f"{title}, against {fair} × {usual}"
+
+
+def overheads(rows: int = 500_000) -> str:
+    """Where the time of a whole experiment goes, with the default stream and detector."""
+    stream, table = parse("Hyperplane"), []
+    for name in ("MajorityClass", "NaiveBayes", "HoeffdingTree", "OzaBag"):
+        runs = []
+        for _ in range(3):
+            start = clock.cpu_seconds()
+            own = Experiment(stream=stream, learners=[name], rows=rows).run().learners[0].seconds
+            runs.append((clock.cpu_seconds() - start, own, timed(partial(drain, stream, rows))))
+        whole, own, drawing = min(runs)
+        parts = (whole, own, whole - own, drawing)
+        table.append([name, *(f"{1e9 * seconds / rows:.0f}" for seconds in parts)])
+    header = ("Nanoseconds per row", "Whole run", "Learner", "All else", "The generator alone")
+    return peers.markdown_table(header, table)
 
 
 def short(number: float) -> str:
@@ -210,6 +243,8 @@ def main() -> None:
         if table:
             header = (kind.capitalize(), "1,000 rows (ms)", "Longest run", *options.shapes)
             print(peers.markdown_table(header, table), end="\n\n", flush=True)
+    if "evaluator" in options.kinds and not options.names:
+        print(overheads(), end="\n\n")
     worst = [(name, way, f"{x:.1f}") for x, name, way in sorted(ratios)[::-1][: options.worst]]
     print(peers.markdown_table(("Component", "Input", "Growth in the time per row"), worst))
 

@@ -11,7 +11,12 @@ from pathlib import Path
 
 from benchmarks import peers
 
+ROOT = peers.HERE.parent
 HEADER = ("Command", "Seconds", "CPU seconds", "MOA's seconds", "MOA's CPU seconds")
+FROM_PYTHON = (
+    "from workbench import Experiment;"
+    "Experiment(stream='Hyperplane', learners=['HoeffdingTree'], rows=1_000_000).run()"
+)
 Command = list[str]
 
 
@@ -20,7 +25,7 @@ def timed(command: Command, cache: str) -> tuple[float, float]:
     environment = {**os.environ, "WORKBENCH_CACHE": cache}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its byte code
     before, start = os.times(), time.perf_counter()
-    subprocess.run(command, env=environment, cwd=peers.HERE.parent, check=True, capture_output=True)
+    subprocess.run(command, env=environment, cwd=ROOT, check=True, capture_output=True, timeout=120)
     wall, after = time.perf_counter() - start, os.times()
     return wall, sum(after[2:4]) - sum(before[2:4])
 
@@ -49,12 +54,14 @@ def jobs(file: Path) -> dict[str, list[Command]]:
         ],
         f"A forest of 10 on {file.stem}": [
             ours(*on_file, "AdaptiveRandomForest"),
-            moa("(meta.AdaptiveRandomForest -s 10 -j -1)", arff),
+            # On one thread: with more, MOA's process does not end.
+            moa("(meta.AdaptiveRandomForest -s 10)", arff),
         ],
         "A Hoeffding tree on a million generated rows": [
             ours("run", "--stream", "Hyperplane", "--learner", "HoeffdingTree", "--rows=1000000"),
             moa("trees.HoeffdingTree", "generators.HyperplaneGenerator", "-i 1000000"),
         ],
+        "The same from Python": [[sys.executable, "-c", FROM_PYTHON]],
         "`workbench list`": [ours("list")],
         "`workbench --help`": [ours("--help")],
     }
@@ -63,7 +70,7 @@ def jobs(file: Path) -> dict[str, list[Command]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--file", type=Path, default=peers.DATA / "streams" / "electricity.arff")
-    parser.add_argument("--repeats", type=int, default=5)
+    parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
     if not options.file.is_file():
         sys.exit(f"{options.file} is not there. Name an ARFF file with --file.")
