@@ -2,7 +2,7 @@
 
 Each runs on 1,000 rows, and then on more while its time allows. A learner is timed with its
 metrics, and an evaluator with a learner that costs nothing. The worst growth is listed last.
-The default takes three minutes once the kernels are compiled; --long 5 takes the quicker
+The default takes two minutes once the kernels are compiled; --long 5 takes the quicker
 components to 10 million rows.
 """
 
