@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsScene
 
 from workbench.core.arrays import Array
 from workbench.ui.theme import theme, themes
@@ -116,6 +116,8 @@ class Plot(pg.PlotWidget):
         self.left, self.bottom = Axis("left"), Axis("bottom")
         super().__init__(axisItems={"left": self.left, "bottom": self.bottom}, enableMenu=False)
         self.setAccessibleName(name)
+        # Items' bounds move with the view, and Qt's index can then keep one that was deleted.
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.view = self.getPlotItem().getViewBox()
         self.view.setMouseEnabled(False, False)
         self.getPlotItem().hideButtons()
