@@ -116,15 +116,19 @@ class Probe:
             )
         return found
 
-    def memory(self) -> dict[str, str]:
-        self.press_run(True, rows=50_000_000)
+    def memory(self, learner: str = "NaiveBayes") -> dict[str, str]:
+        self.press_run(True, learners=[learner], rows=50_000_000)
         sizes = []
         for rows in (5_000_000, 50_000_000):
             self.wait(lambda rows=rows: self.session.result.rows >= rows)
             pages = int(Path("/proc/self/statm").read_text().split()[1])
             kept = sum(snapshot.size for snapshot in self.session.recording.snapshots)
             sizes.append(f"{pages * os.sysconf('SC_PAGESIZE') / 1e6:.0f} MB ({kept / 1e6:.0f} MB)")
-        return {"Memory at 5 and 50 million rows (of it, snapshots)": " and ".join(sizes)}
+        title = f"Memory at 5 and 50 million rows (of it, snapshots), {learner}"
+        return {title: " and ".join(sizes)}
+
+    def tree_memory(self) -> dict[str, str]:
+        return self.memory("HoeffdingTree")
 
     def recording(self) -> dict[str, str]:
         from workbench import Run
@@ -186,7 +190,7 @@ def main() -> None:
         for when in ("very first start", "later start"):
             figures = probe("first_curve", WORKBENCH_CACHE=cache)
             found[f"First curve, Run pressed at once, {when}"] = figures["first curve"]
-    for name in ("fluency", "inspector", "recording", "memory"):
+    for name in ("fluency", "inspector", "recording", "memory", "tree_memory"):
         found |= probe(name)
     print(markdown_table(["What", "Measured"], found.items()))
 

@@ -16,10 +16,10 @@ from workbench.evaluation.curve import spacing_for
 from workbench.evaluation.evaluator import Bench
 
 MAX_SNAPSHOTS = 200
-MAX_BYTES = 200_000_000
+MAX_BYTES = 100_000_000
 RECENT_ROWS = 500
-_TIME_SHARE = 0.03  # of the run's time, beyond a first allowance
-_ALLOWANCE = 0.06  # seconds
+_BUSY_SHARE, _IDLE_SHARE = 0.02, 0.15  # of the run's time at work, and of that waiting for its pace
+_ALLOWANCE = 0.025  # seconds beyond those
 _FRESH = 0.06  # seconds after which the snapshot of the present is taken anew
 
 
@@ -46,7 +46,7 @@ class Recording:
         self._spacing = 0
         self._blocks: deque[Block] = deque()
         self._began = self._last = time.perf_counter()
-        self._spent = 0.0
+        self._first_reading, self._spent = time.process_time(), 0.0
 
     def at(self, row: int | None) -> Snapshot | None:
         """The latest snapshot at or before a row, or else the first. None asks for the present."""
@@ -65,12 +65,14 @@ class Recording:
             self._blocks.clear()
         self._keep_rows(bench.latest)
         now = time.perf_counter()
-        affordable = self._spent < _ALLOWANCE + _TIME_SHARE * (now - self._began)
+        busy = min(time.process_time() - self._first_reading, now - self._began)
+        earned = _BUSY_SHARE * busy + _IDLE_SHARE * (now - self._began - busy)
+        affordable = self._spent < _ALLOWANCE + earned
         last_kept = self.snapshots[-1].row if self.snapshots else 0
         due = self._spacing and bench.rows // self._spacing > last_kept // self._spacing
         fresh = self.present is not None and self.present.row == bench.rows
         # The present gets only what time is left over, so that it never crowds out the past.
-        spare = now - self._last > _FRESH and self._spent < _TIME_SHARE * (now - self._began)
+        spare = now - self._last > _FRESH and self._spent < earned
         if (resting and not fresh) or (due and affordable) or (spare and not resting):
             began = time.thread_time()
             self.present = self._take(bench)
@@ -97,7 +99,7 @@ class Recording:
         models: list[Model | None] = []
         for lane in bench.lanes:
             bytes_held = MAX_BYTES if lane.error else lane.model.size()
-            models.append(_copy(lane.model) if bytes_held < MAX_BYTES // 2 else None)
+            models.append(_copy(lane.model) if bytes_held < MAX_BYTES else None)
             size += bytes_held if models[-1] else 0
         details = [lane.scorer.details() for lane in bench.lanes]
         size += sum(getattr(x, "nbytes", 0) for arrays in details for x in arrays.values())

@@ -251,9 +251,9 @@ class Run:
             self._overhead, self._slow_blocks = min(seconds, 20 * FRAME), 0
         # Small blocks waste the most, so they may take longer; longer still with no window to feed.
         patience = min(_PROBE_BELOW / rows, 4) if self._thread else 10
-        aim = max(FRAME, 3 * self._overhead, patience * FRAME)
+        aim = max(FRAME / 2, 3 * self._overhead, patience * FRAME)
         self._slow_blocks += seconds > FRAME and rows < _PROBE_BELOW
-        if seconds > max(3 * FRAME, 2 * aim):
+        if seconds > 2 * aim:
             self._block_rows = max(1, rows // 2)
         elif seconds < aim and rows == self._block_rows:
-            self._block_rows = min(largest, rows * (4 if seconds < aim / 4 else 2))
+            self._block_rows = min(largest, int(rows * min(aim / max(seconds, 1e-6), 16)) + 1)
