@@ -36,13 +36,14 @@ def main() -> None:
     for grid in (LARGE, SMALL):
         in_a_loop(grid.replace(seeds=1, rows=20_000))  # compiles
     one, two = on_workers(LARGE, 1), on_workers(LARGE, 2)
-    bare, stored = in_a_loop(SMALL), on_workers(SMALL, 1)
     print("| Grid | Measure | Result |\n|---|---|---|")
     print(f"| 16 cells of {one / 16:.1f} s | Two workers against one | {one / two:.2f} times |")
-    print(
-        f"| 1,000 cells of {bare:.0f} ms | Overhead on one worker, against a plain loop that "
-        f"stores nothing | {100 * (stored - bare) / stored:.1f}% of {stored:.1f} s |"
-    )
+    for grid in (SMALL, SMALL.replace(rows=100_000)):
+        bare, stored = in_a_loop(grid), on_workers(grid, 1)
+        print(
+            f"| 1,000 cells of {grid.rows:,} rows, {bare:.0f} ms each | Overhead on one worker, "
+            f"against a plain loop that stores nothing | {1 - bare / stored:.1%} of {stored:.1f} s |"
+        )
 
 
 if __name__ == "__main__":

@@ -12,6 +12,10 @@ from workbench.core.schema import Schema
 
 UNLABELLED = -1
 
+# Once it has freed this much in one piece, glibc keeps freed blocks for the next ones. Otherwise
+# it hands each back to the system, and faulting the pages in again is a sixth of a fast run.
+np.empty(30 << 20, np.uint8)
+
 
 @dataclass(slots=True, eq=False)
 class Block:

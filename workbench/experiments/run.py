@@ -168,7 +168,7 @@ class Run:
         bench = progress.bench
         self.result = progress.result("running")
         self._last_block = time.perf_counter()
-        next_result, alarms, quiet_until = 0.0, 0, 0
+        next_result, alarms, quiet_until = time.perf_counter() + (0 if self._thread else 0.1), 0, 0
         while rows := self._wait_for_turn(progress):
             began = time.perf_counter()
             if not progress.advance(rows):

@@ -4,6 +4,7 @@ import pickle
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 
 from workbench.core import registry
@@ -76,7 +77,12 @@ def _changed(path: str) -> str:
 def _unpacked(job: Job) -> Experiment:
     if isinstance(job.experiment, Experiment):
         return job.experiment
-    for name, expected in job.code.items():
+    return _checked(job.experiment, tuple(job.code.items()))
+
+
+@lru_cache(maxsize=1)  # the seeds of one stream and learner follow one another
+def _checked(packed: bytes, code: tuple[tuple[str, str], ...]) -> Experiment:
+    for name, expected in code:
         cls = registry.find(name)  # loads plug-ins, too
         if cls and code_hash(cls) != expected:
             raise WorkbenchError(
@@ -84,7 +90,7 @@ def _unpacked(job: Job) -> Experiment:
                 "everywhere, and run the grid again."
             )
     try:
-        return pickle.loads(job.experiment)
+        return pickle.loads(packed)
     except (ImportError, AttributeError) as error:
         raise WorkbenchError(f"The worker lacks a plug-in or a library: {error}.") from None
 

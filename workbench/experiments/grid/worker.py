@@ -1,5 +1,6 @@
 """A local worker's process: jobs come in on standard input, and outcomes go out."""
 
+import gc
 import os
 import pickle
 import queue
@@ -17,6 +18,7 @@ def serve() -> None:
     with open(os.devnull, "r+b") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), 0)
         os.dup2(2 if sys.stderr else nowhere.fileno(), 1)
+    gc.set_threshold(100_000)  # libraries load many objects, and none of them is garbage
     from workbench.experiments.grid.job import compute
 
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
