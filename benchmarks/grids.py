@@ -42,7 +42,7 @@ def main() -> None:
         bare, stored = in_a_loop(grid), on_workers(grid, 1)
         print(
             f"| 1,000 cells of {grid.rows:,} rows, {bare:.0f} ms each | Overhead on one worker, "
-            f"against a plain loop that stores nothing | {1 - bare / stored:.1%} of {stored:.1f} s |"
+            f"against a loop that stores nothing | {1 - bare / stored:.1%} of {stored:.1f} s |"
         )
 
 

@@ -14,7 +14,7 @@ from workbench.core.errors import DataError
 from workbench.streams.files.source import Source
 
 MAX_LINE = 32_000_000  # characters
-CHUNK = 2**20
+CHUNK = 2**21
 COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 
 
