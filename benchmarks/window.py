@@ -142,7 +142,7 @@ class Probe:
         costs, example = [], self.live.setup.experiment()
         for learners, rows in ((example.learners, 5_000_000), (["AdaptiveRandomForest"], 500_000)):
             experiment = example.replace(learners=learners, rows=rows)
-            times = [[seconds(experiment, on) for on in (False, True)] for _ in range(3)]
+            times = [[seconds(experiment, on) for on in (False, True)] for _ in range(7)]
             plain, recorded = map(min, zip(*times, strict=True))
             costs.append(f"{recorded / plain - 1:.0%}")
         return {"CPU cost of recording for the inspector: the example, a forest": ", ".join(costs)}

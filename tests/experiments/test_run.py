@@ -1,4 +1,5 @@
 import time
+from itertools import count
 from unittest.mock import Mock
 
 import numpy as np
@@ -105,6 +106,17 @@ def test_curves_and_snapshots_stay_bounded(monkeypatch):
     assert len(result.learners[0].curve["row"]) <= MAX_POINTS
     assert len(kept.snapshots) > 2 and sum(s.size for s in kept.snapshots) <= 2_000_000
     assert kept.at(None).row == 1_000_000
+
+
+def test_snapshots_that_time_is_short_for_are_spread_over_the_run(monkeypatch):
+    monkeypatch.setattr(recording, "_BUSY_SHARE", 0)
+    monkeypatch.setattr(recording, "_IDLE_SHARE", 0)
+    readings = count(step=0.004)  # a snapshot takes a tenth of the allowance
+    monkeypatch.setattr(recording, "thread_time", lambda: next(readings))
+    kept = Recording()
+    Run(EXPERIMENT, observers=[kept]).drive()
+    rows = [snapshot.row for snapshot in kept.snapshots]
+    assert 9 <= len(rows) <= 12 and np.diff([0, *rows, 9000]).max() < 1500
 
 
 def test_a_snapshot_holds_the_model_as_it_was():

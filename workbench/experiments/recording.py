@@ -1,10 +1,10 @@
 """A bounded set of snapshots of a run, for looking back at any moment."""
 
 import copy
-import time
 from bisect import bisect_right
 from collections import deque
 from dataclasses import dataclass
+from time import perf_counter, process_time, thread_time
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,8 @@ MAX_SNAPSHOTS = 200
 MAX_BYTES = 100_000_000
 RECENT_ROWS = 500
 _BUSY_SHARE, _IDLE_SHARE = 0.02, 0.15  # of the run's time at work, and of that waiting for its pace
-_ALLOWANCE = 0.025  # seconds beyond those
+_ALLOWANCE = 0.04  # seconds beyond those, spread over the rows so that the end gets its share
+_SKIPPED = 4  # places that a block passes over when there is no time for a snapshot
 _FRESH = 0.06  # seconds after which the snapshot of the present is taken anew
 
 
@@ -43,10 +44,10 @@ class Recording:
     def __init__(self) -> None:
         self.snapshots: tuple[Snapshot, ...] = ()
         self.present: Snapshot | None = None
-        self._spacing = 0
+        self._spacing, self._affordable = 0, True
         self._blocks: deque[Block] = deque()
-        self._began = self._last = time.perf_counter()
-        self._first_reading, self._spent = time.process_time(), 0.0
+        self._began = self._last = perf_counter()
+        self._first_reading, self._spent = process_time(), 0.0
 
     def at(self, row: int | None) -> Snapshot | None:
         """The latest snapshot at or before a row, or else the first. None asks for the present."""
@@ -57,28 +58,32 @@ class Recording:
 
     def next_stop(self, bench: Bench) -> int:
         self._spacing = self._spacing or spacing_for(bench.expected_rows() * 5)
-        return (bench.rows // self._spacing + 1) * self._spacing
+        # Short blocks cost time too, so they grow while snapshots are being skipped.
+        places = 1 if self._affordable else _SKIPPED
+        return (bench.rows // self._spacing + places) * self._spacing
 
     def observe(self, bench: Bench, resting: bool) -> None:
         if self.present and bench.rows < self.present.row:  # the run has started over
             self.snapshots, self.present = (), None
             self._blocks.clear()
         self._keep_rows(bench.latest)
-        now = time.perf_counter()
-        busy = min(time.process_time() - self._first_reading, now - self._began)
+        now = perf_counter()
+        busy = min(process_time() - self._first_reading, now - self._began)
         earned = _BUSY_SHARE * busy + _IDLE_SHARE * (now - self._began - busy)
-        affordable = self._spent < _ALLOWANCE + earned
+        self._affordable = self._spent <= earned + _ALLOWANCE * bench.rows / max(
+            1, bench.expected_rows()
+        )
         last_kept = self.snapshots[-1].row if self.snapshots else 0
         due = self._spacing and bench.rows // self._spacing > last_kept // self._spacing
         fresh = self.present is not None and self.present.row == bench.rows
         # The present gets only what time is left over, so that it never crowds out the past.
         spare = now - self._last > _FRESH and self._spent < earned
-        if (resting and not fresh) or (due and affordable) or (spare and not resting):
-            began = time.thread_time()
+        if (resting and not fresh) or (due and self._affordable) or (spare and not resting):
+            began = thread_time()
             self.present = self._take(bench)
             if due:
                 self._keep(self.present)
-            self._spent += time.thread_time() - began
+            self._spent += thread_time() - began
             self._last = now
 
     def _keep_rows(self, block: Block | None) -> None:
