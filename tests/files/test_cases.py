@@ -10,6 +10,7 @@ import pytest
 from tests.files.reading import inspect, read
 from tests.support import shared
 from workbench import DataError, File
+from workbench.cli.app import main
 
 CASES = Path(__file__).parent / "cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text(encoding="utf-8"))
@@ -22,7 +23,8 @@ def test_a_case_gives_its_rows(name, capsys):
     case = dict(EXPECTED[name])
     got = inspect(File(CASES / name, encoding=case.get("encoding", "UTF-8")), capsys)
     if name == "string_attribute.arff":
-        assert "remark" in got["notes"][0]
+        assert main(["inspect", str(CASES / name), "--json"]) == 0
+        assert "remark" in capsys.readouterr().err
         case |= {"X": [row[1:] for row in case["X"]], "feature_names": case["feature_names"][1:]}
     if name == "numeric_class_codes.arff":
         case |= {"classes": ["0", "1", "2"], "y": list(map(str, case["y"]))}

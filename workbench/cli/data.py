@@ -1,6 +1,7 @@
 """`workbench inspect` and `workbench export`."""
 
 import math
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -33,6 +34,8 @@ def inspect(
         summary = summarise(stream, rows or 10, rows or 10_000, seed, advance)
     if as_json:
         print_json(_as_dict(summary))
+        for note in summary.notes:  # apart, so that the same data prints the same in any dialect
+            print(note, file=sys.stderr)
     else:
         print(f"{summary.rows:,} {'tuples' if summary.schema.uncertain else 'rows'} of {stream}")
         _print_summary(summary)
@@ -98,7 +101,6 @@ def _as_dict(summary: "Summary") -> dict[str, Any]:
         "sparse": schema.sparse,
         "uncertain": schema.uncertain,
         "features": _features(summary),
-        "notes": summary.notes,
     }
 
 
