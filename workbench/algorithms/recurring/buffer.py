@@ -122,7 +122,7 @@ class ConceptBuffer(Generic[Held]):
         concepts = sorted(self.concepts, key=lambda concept: int(concept.name))
         names = (f"Concept {c.name}{' (active)' if c is self.active else ''}" for c in concepts)
         values = [(1 - c.usual.error if c.usual else math.nan, c.returns) for c in concepts]
-        columns = ("Usual accuracy", "Times restored")
+        columns = ("Accuracy", "Restored")
         return TableView("Concepts", tuple(names), columns, np.reshape(values, (-1, 2)))
 
 

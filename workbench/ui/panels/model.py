@@ -79,7 +79,7 @@ class ModelPanel(Panel):
             case TableView() as table:
                 self.bars.display(table.rows[:_MEMBERS], table.columns, table.values[:_MEMBERS])
                 self._show_only(self.bars)
-                say(self.note, _some(table.title, _MEMBERS, len(table.rows), "first"))
+                say(self.note, self._some(table.title, _MEMBERS, len(table.rows), "first"))
             case _:
                 self._refuse("This model has nothing to show yet.")
 
@@ -126,8 +126,11 @@ class ModelPanel(Panel):
             self.heat.display(values / (largest.max(initial=0) or 1), names, view.rows)
             self.heat.setMinimumHeight((len(names) + 3) * self.heat.line)
         self._show_only(self.bars if len(view.rows) <= 3 else self.heat)
-        say(self.note, _some(view.title, _WEIGHTS, len(view.columns), "largest"))
+        say(self.note, self._some(view.title, _WEIGHTS, len(view.columns), "largest"))
 
-
-def _some(title: str, shown: int, total: int, which: str) -> str:
-    return f"{title}. The {which} {shown} are shown." if total > shown else title
+    def _some(self, title: str, shown: int, total: int, which: str) -> str:
+        """The view's title, unless the list above already gives it, and what is left out."""
+        words = [title] * self.part.isHidden() + [f"The {which} {shown} are shown."] * (
+            total > shown
+        )
+        return ". ".join(words)

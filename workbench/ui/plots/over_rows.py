@@ -9,6 +9,8 @@ from workbench.ui.plots.marks import draw_drifts
 from workbench.ui.plots.plot import Plot, pen
 from workbench.ui.theme import faded, theme
 
+_MARGIN = 6  # left of a plot, in lines of text: room for the longest detector's name
+
 
 class RowPlot(Plot):
     """Shows the true drifts, the crosshair and the time cursor, which a click or drag moves."""
@@ -34,7 +36,7 @@ class RowPlot(Plot):
         super().restyle()
         # The same for all, so that plots above one another line up.
         self.left.setWidth(
-            (3 if self._narrow else 4.6) * QFontMetrics(QApplication.font()).height()
+            (3 if self._narrow else _MARGIN) * QFontMetrics(QApplication.font()).height()
         )
 
     def point(self, hover_row: int | None, cursor_row: int | None) -> None:
@@ -111,7 +113,7 @@ class Strip(RowPlot):
         height = len(lanes) * (metrics.height() + 8)
         if lanes != self.lanes or height != self.height():
             self.lanes = lanes
-            room = int(4.6 * metrics.height()) - 6
+            room = int(_MARGIN * metrics.height()) - 6
             names = [metrics.elidedText(x, Qt.TextElideMode.ElideRight, room) for x in lanes]
             self.left.setTicks([[(index + 0.5, name) for index, name in enumerate(names)]])
             self.view.setYRange(0, max(1, len(lanes)), padding=0)
