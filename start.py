@@ -48,9 +48,6 @@ def install(extras: str) -> None:
         call(sys.executable, "-m", "venv", ENVIRONMENT)
     call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}")
     stamp.write_text(wanted + extras)
-    print("Compiling the commonest learners.", file=sys.stderr)
-    example = ROOT / "workbench" / "resources" / "examples" / "recurring-drift.toml"
-    subprocess.call([PYTHON, "-m", "workbench", "run", example], stdout=subprocess.DEVNULL)
 
 
 def main(arguments: list[str]) -> None:

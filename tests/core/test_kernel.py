@@ -24,8 +24,8 @@ def step(x):
 REPORT = "from caller import twice; print(twice(0), len(twice._dispatcher.stats.cache_hits))"
 
 
-def run(folder, cache, code=REPORT):
-    environment = {**os.environ, "WORKBENCH_CACHE": str(cache), "PYTHONPATH": str(ROOT)}
+def run(folder, cache, code=REPORT, **settings):
+    environment = {**os.environ, "WORKBENCH_CACHE": str(cache), "PYTHONPATH": str(ROOT), **settings}
     command = [sys.executable, "-B", "-c", code]
     return subprocess.check_output(command, cwd=folder, env=environment, text=True).split()
 
@@ -36,10 +36,19 @@ def test_the_cache_is_used_until_a_callee_in_another_file_changes(tmp_path):
     assert [run(tmp_path, tmp_path / "cache") for _ in range(2)] == [["2", "0"], ["2", "1"]]
     (tmp_path / "callee.py").write_text(CALLEE.format(5))
     assert run(tmp_path, tmp_path / "cache") == ["10", "0"]
-    for file in (tmp_path / "cache").rglob("*.nbi"):
+    for file in (tmp_path / "cache" / "kernels").iterdir():
         file.write_bytes(b"")
     assert [run(tmp_path, tmp_path / "cache") for _ in range(2)] == [["10", "0"], ["10", "1"]]
     assert run(tmp_path, tmp_path / "caller.py" / "no folder") == ["10", "0"]
+
+
+def test_code_for_another_processor_or_other_types_is_not_loaded(tmp_path):
+    (tmp_path / "caller.py").write_text(CALLER)
+    (tmp_path / "callee.py").write_text(CALLEE.format(1))
+    assert run(tmp_path, tmp_path / "cache") == ["2", "0"]
+    assert run(tmp_path, tmp_path / "cache", NUMBA_CPU_NAME="generic") == ["2", "0"]
+    assert run(tmp_path, tmp_path / "cache", REPORT.replace("(0)", "(0.5)")) == ["2.5", "0"]
+    assert run(tmp_path, tmp_path / "cache") == ["2", "1"]
 
 
 LOADING = """

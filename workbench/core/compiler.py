@@ -1,23 +1,33 @@
-"""Hands kernels to Numba, with a disk cache that notices every change to what they are built of."""
+"""Hands kernels to Numba, with a disk cache that notices every change to what they are built of.
+
+Compiled kernels are looked for among those that were made on installing (tools/first_runs.py), and
+then in the user's cache folder, where new ones go.
+"""
 
 import hashlib
+import pickle
 import sys
 import threading
 from contextlib import suppress
 from functools import cache
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numba
 import numpy as np
-from numba.core import caching, event
+from numba.core import caching, event, serialize
+from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
 
 from workbench.core import clock, lanes_compiler, pipelines
-from workbench.core.folders import cache_folder
+from workbench.core.errors import WorkbenchError
+from workbench.core.folders import cache_folder, resource
 from workbench.core.kernel import Kernel, compiling
+from workbench.core.saving import atomic_path
 
+FOLDER = "kernels"
 _config: Any = numba.config  # its attributes are made at run time
 
 
@@ -35,71 +45,64 @@ def dispatcher(kernel: Kernel) -> Any:
         fastmath={"reassoc", "nsz", "contract"} if kernel.reorder else False,
     )
     if kernel.source and not kernel.inline:
-        usual = _config.CACHE_LOCATOR_CLASSES
-        _config.CACHE_LOCATOR_CLASSES = f"{__name__}.Locator"
-        try:
-            compiled._cache = _Cache(kernel.function)
-        except OSError:
-            pass  # no writable folder: compile in every process
-        finally:
-            _config.CACHE_LOCATOR_CLASSES = usual
+        compiled._cache = _Cache(kernel)
     for step in ("typeof_pyval", "_compile_for_args"):  # taken only when a call brings new types
         setattr(compiled, step, clock.uncounted()(getattr(compiled, step)))
     return compiled
 
 
-class _Cache(caching.FunctionCache):
-    """Loads a kernel without first readying the compiler, which imports SciPy among much else."""
+class _Cache(caching.NullCache):
+    """A file for each kernel and signature, named for all that its machine code depends on.
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            saved = self._cache_file.load(self._index_key(sig, target_context.codegen()))
-        except Exception:  # a damaged file, as after a power cut: forget it and compile again
-            with suppress(OSError):
-                self.flush()
-            return None
-        if not saved:
-            return None
-        _, _, (machine_code, _) = saved[0]
-        if b"NRT_" in machine_code:  # it allocates, and so calls Numba's runtime
-            rtsys.initialize(target_context)
-        return self._impl.rebuild(target_context, saved)
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):  # a full disk costs the next start some time, and no more
-            super().save_overload(sig, data)
-
-
-class Locator(caching._CacheLocator):
-    """Keeps a module's kernels in a folder named for their fingerprint.
-
-    Numba's own check misses a changed callee, constant or tuple in another file.
+    Numba's own cache misses a changed callee, constant or tuple in another file. It also readies
+    the compiler before it loads anything, which imports SciPy among much else.
     """
 
-    def __init__(self, function: Any, filename: str) -> None:
-        self._py_file, self._line = filename, function.__code__.co_firstlineno
-        self._folder = cache_folder() / "kernels" / fingerprint(function.__module__)
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = kernel
 
-    @classmethod
-    def from_function(cls, function: Any, filename: str) -> "Locator":
-        locator = cls(function, filename)
-        locator.ensure_cache_path()
-        return locator
+    def _name(self, sig: Any, target_context: Any) -> str:
+        function = self._kernel.function
+        setting = (
+            fingerprint(function.__module__),
+            function.__code__.co_firstlineno,
+            str(sig),
+            EXTENSION_SUFFIXES[0],  # names this Python and its platform
+            target_context.codegen().magic_tuple(),  # and this, the processor
+        )
+        digest = hashlib.blake2b(repr(setting).encode() + self._kernel.source, digest_size=12)
+        for cell in function.__closure__ or ():
+            digest.update(serialize.dumps(cell.cell_contents))
+        return digest.hexdigest()
 
-    def get_cache_path(self) -> str:
-        return str(self._folder)
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        name = self._name(sig, target_context)
+        for folder in (resource(FOLDER), cache_folder() / FOLDER):
+            try:
+                types, saved = pickle.loads((folder / name).read_bytes())
+            except Exception:  # not there, or damaged
+                continue
+            if types == sig:  # the name does not tell apart two tuples that are called the same
+                _, _, (machine_code, _) = saved[0]
+                if b"NRT_" in machine_code:  # it allocates, and so calls Numba's runtime
+                    rtsys.initialize(target_context)
+                return CompileResult._rebuild(target_context, *saved)
+        return None
 
-    def get_source_stamp(self) -> str:
-        return self._folder.name
-
-    def get_disambiguator(self) -> str:
-        return str(self._line)
+    def save_overload(self, sig: Any, result: Any) -> None:
+        if result.library.has_dynamic_globals:  # addresses, which hold in this process alone
+            return
+        path = cache_folder() / FOLDER / self._name(sig, result.target_context)
+        # A full disk or a read-only folder costs the next start some time, and no more.
+        with suppress(WorkbenchError, OSError), atomic_path(path) as draft:
+            draft.write_bytes(serialize.dumps((sig, result._reduce())))
 
 
 @cache
 def fingerprint(module: str) -> str:
     """A hash of a module's kernels and of the kernels, tuples and constants that they can reach."""
-    setting = (numba.__version__, np.__version__, _config.BOUNDSCHECK)
+    # Not NumPy's version: pip may build with another than is installed, and kernels link to none.
+    setting = (numba.__version__, _config.BOUNDSCHECK)
     digest = hashlib.blake2b(repr(setting).encode(), digest_size=10)
     for file in (__file__, lanes_compiler.__file__, pipelines.__file__):
         digest.update(Path(file).read_bytes())

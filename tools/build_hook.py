@@ -1,0 +1,33 @@
+"""Compiles the kernels of a first run while pip builds the package, editable or not.
+
+They go into workbench/resources/kernels, which Git ignores. They serve this Python and this kind
+of processor; anywhere else core/compiler.py does not find them, and compiles as usual.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+KERNELS = "workbench/resources/kernels"
+NOT_NEEDED = ("pillow", "pyqtgraph", "pyside6", "scikit-learn", "scipy")  # and slow to install
+
+
+class Hook(BuildHookInterface):
+    def dependencies(self) -> list[str]:
+        return [name for name in self.metadata.core.dependencies if not name.startswith(NOT_NEEDED)]
+
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        kernels = Path(self.root, KERNELS)
+        shutil.rmtree(kernels, ignore_errors=True)  # those of an earlier build may be out of date
+        command = [sys.executable, "-m", "tools.first_runs"]
+        environment = {**os.environ, "WORKBENCH_CACHE": str(kernels.parent)}
+        if subprocess.call(command, cwd=self.root, env=environment):
+            self.app.display_warning("Compiling failed. Kernels will compile on first use instead.")
+        if kernels.is_dir():
+            build_data["artifacts"].append(f"/{KERNELS}")
+            build_data.update(pure_python=False, infer_tag=True)
