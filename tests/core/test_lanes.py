@@ -24,7 +24,10 @@ def _operations(x, indices, out):
     values = lanes.gather(x, indices, 1)
     chosen = (values > 2) & (values != 9)
     lanes.store(out, 0, lanes.where(chosen, lanes.sqrt(values), -abs(values) / 2))
+    lanes.store(out, 8, lanes.running(values))
+    lanes.prefetch(x, 1_000_000)
     return (
+        lanes.highest(values - 20),
         lanes.total(lanes.load(x, 2) * lanes.positions()),
         lanes.first(chosen),
         lanes.first(values > 99),
@@ -49,10 +52,11 @@ def test_a_partial_store_stops_at_the_end():
 
 
 def test_operations_match_numpy():
-    x, out = np.arange(10.0), np.empty(8)
+    x, out = np.arange(10.0), np.empty(16)
     indices = np.array([0, 1, 9, 4, 2, 8, 8, 0, 3], np.uint32)
-    assert _operations(x, indices, out) == (x[2:] @ np.arange(8), 2, lanes.WIDTH)
+    assert _operations(x, indices, out) == (-11, x[2:] @ np.arange(8), 2, lanes.WIDTH)
     values = x[indices[1:]]
     np.testing.assert_array_equal(
-        out, np.where((values > 2) & (values != 9), values**0.5, -values / 2)
+        out[:8], np.where((values > 2) & (values != 9), values**0.5, -values / 2)
     )
+    np.testing.assert_array_equal(out[8:], values.cumsum())

@@ -90,5 +90,17 @@ def total(values: Lanes) -> Any:
     """The sum of the lanes."""
 
 
+def highest(values: Lanes) -> Any:
+    """The largest of the lanes, which must not be NaN."""
+
+
+def running(values: Lanes) -> Lanes:
+    """The cumulative sums."""
+
+
+def prefetch(array: Array, at: int) -> None:
+    """Start to fetch an element's cache line from memory. It may lie past the array's end."""
+
+
 def first(mask: Mask) -> Any:
     """The first lane that is true, or WIDTH."""

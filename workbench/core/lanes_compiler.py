@@ -143,11 +143,26 @@ class _Emitter:
         wide = _widest(mask[1], chosen[1], other[1]) == LANES
         return self.b.select(mask[0], self.floats(chosen, wide), self.floats(other, wide))
 
-    def total(self, argument: Any) -> Any:
+    def reduce(self, argument: Any, combine: Callable[[Any, Any], Any]) -> Any:
         values, step = argument[0], WIDTH
         while step := step // 2:
-            values = self.b.fadd(values, self.shuffle(values, [k ^ step for k in range(WIDTH)]))
+            values = combine(values, self.shuffle(values, [k ^ step for k in range(WIDTH)]))
         return self.b.extract_element(values, _INDEX(0))
+
+    def larger(self, x: Any, y: Any) -> Any:
+        return self.b.select(self.b.fcmp_ordered(">", x, y), x, y)
+
+    def running(self, argument: Any) -> Any:
+        values, step = argument[0], WIDTH
+        while step := step // 2:
+            order = _INDICES([WIDTH + k - step for k in range(WIDTH)])
+            values = self.b.fadd(values, self.b.shuffle_vector(_DOUBLES(None), values, order))
+        return values
+
+    def prefetch(self, array: Any, at: Any) -> None:
+        address = self.b.bitcast(self.place(array, at)[0], cgutils.voidptr_t)
+        read, nearest_cache, data = _INDEX(0), _INDEX(3), _INDEX(1)
+        self.call("llvm.prefetch.p0", ir.VoidType(), address, read, nearest_cache, data)
 
     def first(self, mask: Any) -> Any:
         bits = self.b.zext(self.b.bitcast(mask[0], ir.IntType(WIDTH)), _INT)
@@ -219,7 +234,10 @@ _FUNCTIONS: list[tuple[Any, Callable[..., Any], Callable[..., Any]]] = [
     (lanes.exponent, _widest, _Emitter.exponent),
     (lanes.mantissa, _widest, lambda e, x: e.rewrite(e.floats(x, False), 0, 2**52 - 1, 1023 << 52)),
     (lanes.power_of_two, _widest, _Emitter.power_of_two),
-    (lanes.total, _always(types.float64), _Emitter.total),
+    (lanes.total, _always(types.float64), lambda e, x: e.reduce(x, e.b.fadd)),
+    (lanes.highest, _always(types.float64), lambda e, x: e.reduce(x, e.larger)),
+    (lanes.running, _always(LANES), _Emitter.running),
+    (lanes.prefetch, _always(types.none), _Emitter.prefetch),
     (lanes.first, _always(types.int64), _Emitter.first),
 ]
 for _definition in _FUNCTIONS:

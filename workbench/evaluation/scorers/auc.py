@@ -2,6 +2,9 @@
 
 Bins follow a float's own bits, from both ends of [0, 1], so that they stay apart even for the
 scores near 0 and 1 that naive Bayes gives. Scores in one bin count as tied.
+
+A fine histogram has the shape (BINS, 2): the weight of negatives, then of positives. `area` reads
+histograms that are `dealt` to lanes, as the coarse ones are kept.
 """
 
 import math
@@ -9,24 +12,35 @@ from typing import Any
 
 import numpy as np
 
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, load
 
 _FINE_OCTAVES = 12  # the halvings below 0.5 that get 256 bins each; the rest get one each
 _FIRST_FINE = 1022 - _FINE_OCTAVES
 _HALF = _FIRST_FINE + 256 * _FINE_OCTAVES
-BINS = 2 * _HALF + 1
+BINS = lanes.padded(2 * _HALF + 1)
 
 
-def _coarse_bins() -> np.ndarray:
+def dealt(histograms: Array) -> Array:
+    """Each histogram as a row: a lane has a stretch of the bins, and a step has both sides."""
+    stretches = histograms.reshape(len(histograms), WIDTH, -1)
+    return np.ascontiguousarray(stretches.swapaxes(1, 2)).reshape(len(histograms), -1)
+
+
+def _coarse_places() -> tuple[Array, int]:
     # Fewer bins for the curve, which reads them at every point: narrow near 0.5, wide at the ends.
     distance = np.arange(BINS) - _HALF
     edges = np.cumsum([0, *[24] * 22, *[64] * 8, *[256] * 8, *[12] * 4, 50, 100, 300])
-    return (np.sign(distance) * edges.searchsorted(abs(distance)) + len(edges)).astype(np.uint8)
+    bins = np.sign(distance) * edges.searchsorted(abs(distance)) + len(edges)
+    size = 2 * lanes.padded(int(bins[-1]) + 1)
+    places = dealt(np.arange(size)[None])[0].argsort().reshape(-1, 2)
+    return places[bins].astype(np.uint8).ravel(), size
 
 
-COARSE = _coarse_bins()
-COARSE_BINS = int(COARSE[-1]) + 1
+# For each place in a flattened fine histogram, its place in a coarse one; and that one's length.
+COARSE, COARSE_SIZE = _coarse_places()
 
 
 @kernel(inline=True)
@@ -51,12 +65,15 @@ def _fill_bins(scores: Floats, bins: Array) -> None:
         bins[i] = score_bin(scores[i])
 
 
-@kernel(inline=True, reorder=True)
+@kernel(inline=True)
 def area(histogram: Floats, negligible: float) -> float:
-    """The AUC of a histogram of shape (bins, 2): the weight of negatives, then of positives."""
-    negatives = positives = pairs = 0.0
-    for b in range(len(histogram)):
-        pairs += histogram[b, 1] * (negatives + histogram[b, 0] / 2)
-        negatives += histogram[b, 0]
-        positives += histogram[b, 1]
-    return pairs / (negatives * positives) if min(negatives, positives) > negligible else math.nan
+    """The AUC of a `dealt` histogram, or NaN if a side has no weight."""
+    below = above = pairs = lanes.full(0)
+    for at in range(0, len(histogram), 2 * WIDTH):
+        negative, positive = load(histogram, at), load(histogram, at + WIDTH)
+        pairs += positive * (below + 0.5 * negative)
+        below, above = below + negative, above + positive
+    pairs += above * (lanes.running(below) - below)  # with the stretches of earlier lanes
+    negatives, positives = lanes.total(below), lanes.total(above)
+    share = lanes.total(pairs) / (negatives * positives)
+    return share if min(negatives, positives) > negligible else math.nan

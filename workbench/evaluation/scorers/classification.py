@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.algorithms.scores import favourite
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, Lanes, load, total, where
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon, Scorer
-from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_BINS, area, score_bins
+from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_SIZE, area, dealt, score_bins
 
 # A row's outcome has a bit for each that got it right: the learner, no-change and the majority.
 RIGHT, REPEATED, MAJORITY, OUTCOMES = 1, 2, 4, 8
@@ -25,7 +27,9 @@ class ClassScores(NamedTuple):
     cursor: Ints  # by PREVIOUS, COMMONEST and NEXT_SLOT
     totals: Floats  # by true class
     confusion: Floats
-    whole: Floats  # a tally: the weight in each cell, which is true class * OUTCOMES + outcome
+    whole: (
+        Floats  # a tally: the weight in each cell, which is outcomes by padded classes, flattened
+    )
     whole_scores: Floats  # a histogram per ranked class, flattened: constant strides are faster
     recent: Floats
     recent_predicted: Floats
@@ -52,15 +56,16 @@ class ClassScorer(Scorer):
         classes = schema.n_outputs
         ranked = 1 if classes == 2 else classes  # two classes have the same AUC
         window = 0 if horizon.fading else horizon.window
+        padded = lanes.padded(classes)
         self.state = ClassScores(
             cursor=np.zeros(3, np.int64),
             totals=np.zeros(classes),
             confusion=np.zeros((classes, classes)),
-            whole=np.zeros(classes * OUTCOMES),
+            whole=np.zeros(OUTCOMES * padded),
             whole_scores=np.zeros(ranked * BINS * 2),
-            recent=np.zeros(classes * OUTCOMES),
-            recent_predicted=np.zeros(classes),
-            recent_scores=np.zeros(ranked * COARSE_BINS * 2),
+            recent=np.zeros(OUTCOMES * padded),
+            recent_predicted=np.zeros(padded),
+            recent_scores=lanes.table(ranked, COARSE_SIZE).ravel(),
             coarse=COARSE,
             growth=1 / (horizon.fading or 1),
             gain=np.ones(1),
@@ -83,14 +88,16 @@ class ClassScorer(Scorer):
 
     def whole(self) -> Floats:
         s = self.state
-        return self._summary(s.whole, s.confusion.sum(axis=0), s.whole_scores.reshape(-1, BINS, 2))
+        predictions = np.zeros_like(s.recent_predicted)
+        predictions[: len(s.totals)] = s.confusion.sum(axis=0)
+        return self._summary(s.whole, predictions, dealt(s.whole_scores.reshape(-1, 2 * BINS)))
 
     def recent(self) -> Floats:
         s = self.state
         return self._summary(s.recent, s.recent_predicted, self._recent_histograms())
 
     def _recent_histograms(self) -> Floats:
-        return self.state.recent_scores.reshape(-1, COARSE_BINS, 2)
+        return self.state.recent_scores.reshape(-1, COARSE_SIZE)
 
     def _summary(self, tally: Floats, predictions: Floats, scores: Floats) -> Floats:
         values = np.empty(len(self.keys))
@@ -119,47 +126,46 @@ def combined_kappa(plain: float, temporal: float) -> float:
 
 
 @kernel(inline=True)
-def _weight(tally: Floats, c: int, bits: int) -> float:
-    """The weight of a class's rows whose outcomes have these bits."""
-    total = 0.0
+def _weights(tally: Floats, at: int, bits: int) -> Lanes:
+    """For the classes from `at` on, the weight of the rows whose outcomes have these bits."""
+    weights = lanes.full(0)
     for outcome in range(OUTCOMES):
         if outcome & bits == bits:
-            total += tally[c * OUTCOMES + outcome]
-    return total
+            weights += load(tally, outcome * (len(tally) // OUTCOMES) + at)
+    return weights
 
 
 @kernel
 def _summarise(tally: Floats, predictions: Floats, scores: Floats, out: Floats) -> None:
-    total = right = repeated = majority = chance = 0.0
-    for c in range(len(predictions)):
-        total += _weight(tally, c, 0)
-        right += _weight(tally, c, RIGHT)
-        repeated += _weight(tally, c, REPEATED)
-        majority += _weight(tally, c, MAJORITY)
-        chance += _weight(tally, c, 0) * predictions[c]
-    negligible = total * NEGLIGIBLE
+    rows = right = repeated = majority = chance = 0.0
+    for at in range(0, len(predictions), WIDTH):
+        rows += total(_weights(tally, at, 0))
+        right += total(_weights(tally, at, RIGHT))
+        repeated += total(_weights(tally, at, REPEATED))
+        majority += total(_weights(tally, at, MAJORITY))
+        chance += total(_weights(tally, at, 0) * load(predictions, at))
+    negligible = rows * NEGLIGIBLE
     precision = recall = f1 = occurring = named = 0.0
-    for c in range(len(predictions)):
-        true, predicted, hits = _weight(tally, c, 0), predictions[c], _weight(tally, c, RIGHT)
-        if true > negligible:
-            occurring += 1
-            recall += hits / true
-        if predicted > negligible:
-            precision += hits / predicted
-        if max(true, predicted) > negligible:
-            named += 1
-            f1 += 2 * hits / (true + predicted)
+    for at in range(0, len(predictions), WIDTH):
+        true, hits = _weights(tally, at, 0), _weights(tally, at, RIGHT)
+        predicted = load(predictions, at)
+        either = where(true > predicted, true, predicted) > negligible
+        occurring += total(where(true > negligible, 1, 0))
+        named += total(where(either, 1, 0))
+        recall += total(where(true > negligible, hits / true, 0))
+        precision += total(where(predicted > negligible, hits / predicted, 0))
+        f1 += total(where(either, 2 * hits / (true + predicted), 0))
     auc = ranked = 0.0
     for k in range(len(scores)):
         one = area(scores[k], negligible)
         if not math.isnan(one):
             auc += one
             ranked += 1
-    accuracy = ratio(right, total)
-    plain = kappa(accuracy, ratio(chance, total * total))
-    temporal = kappa(accuracy, ratio(repeated, total))
+    accuracy = ratio(right, rows)
+    plain = kappa(accuracy, ratio(chance, rows * rows))
+    temporal = kappa(accuracy, ratio(repeated, rows))
     out[0], out[1], out[2] = accuracy, plain, temporal
-    out[3], out[4] = kappa(accuracy, ratio(majority, total)), combined_kappa(plain, temporal)
+    out[3], out[4] = kappa(accuracy, ratio(majority, rows)), combined_kappa(plain, temporal)
     out[5], out[6] = ratio(recall, occurring), ratio(precision, named)
     out[7], out[8], out[9] = ratio(recall, named), ratio(f1, named), ratio(auc, ranked)
 
@@ -185,10 +191,10 @@ def _majority_after(totals: Floats, best: int, true: int, w: float) -> int:
 @kernel(inline=True)
 def _rank(s: ClassScores, k: int, fine: int, positive: bool, w: float, gain: float) -> int:
     """Count a bin in both histograms of a ranked class. Returns its place in the recent one."""
-    side = np.uint8(positive)
-    s.whole_scores[np.uint64((k * BINS + np.int64(fine)) * 2 + side)] += w
-    place = 2 * s.coarse[fine] + side
-    s.recent_scores[np.uint64(k * 2 * COARSE_BINS + place)] += w * gain
+    spot = 2 * np.int64(fine) + positive
+    s.whole_scores[np.uint64(k * 2 * BINS + spot)] += w
+    place = s.coarse[np.uint64(spot)]
+    s.recent_scores[np.uint64(k * COARSE_SIZE + place)] += w * gain
     return place
 
 
@@ -198,7 +204,7 @@ def _add_rows(
 ) -> int:
     previous, commonest, slot = s.cursor[PREVIOUS], s.cursor[COMMONEST], s.cursor[NEXT_SLOT]
     gain, window, scored = s.gain[0], len(s.kept), 0
-    first = outputs.shape[1] - ranked
+    first, padded = outputs.shape[1] - ranked, len(s.recent_predicted)
     for i in range(len(y)):
         true, weight = y[i], w[i]
         if true < 0 or not weight > 0:
@@ -206,7 +212,7 @@ def _add_rows(
         predicted = favourite(outputs[i])
         commonest = _majority_after(s.totals, commonest, true, weight)
         outcome = RIGHT * (true == predicted) + REPEATED * (true == previous)
-        cell = np.uint64(true * OUTCOMES + outcome + MAJORITY * (true == commonest))
+        cell = np.uint64((outcome + MAJORITY * (true == commonest)) * padded + true)
         errors[np.uint64(scored)] = true != predicted
         previous, scored = true, scored + 1
         s.whole[cell] += weight
@@ -218,7 +224,7 @@ def _add_rows(
             s.recent_predicted[oldest.predicted] -= leaving
             oldest.weight, oldest.cell, oldest.predicted = weight, cell, predicted
             for k in range(ranked):
-                s.recent_scores[np.uint64(k * 2 * COARSE_BINS + places[k])] -= leaving
+                s.recent_scores[np.uint64(k * COARSE_SIZE + places[k])] -= leaving
                 places[k] = _rank(
                     s, k, bins[i, np.uint64(first + k)], true == first + k, weight, 1.0
                 )

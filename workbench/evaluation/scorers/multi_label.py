@@ -14,7 +14,7 @@ from workbench.core.labels import decide
 from workbench.core.learner import Model
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon, Scorer
-from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_BINS, area, score_bin
+from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_SIZE, area, dealt, score_bin
 from workbench.evaluation.scorers.classification import NEGLIGIBLE, combined_kappa, kappa, ratio
 from workbench.evaluation.scorers.label_history import LabelHistory
 
@@ -32,7 +32,7 @@ class LabelTally(NamedTuple):
 
     measures: Floats
     outcomes: Floats  # labels by outcomes
-    histograms: Floats  # labels by score bins by (absent, present)
+    histograms: Floats  # a row per label; see `auc`
     pooled: Floats  # room for the sum of the histograms
 
 
@@ -51,9 +51,9 @@ class LabelScores(NamedTuple):
     kept_bins: Array
 
 
-def _tally(labels: int, bins: int) -> LabelTally:
-    outcomes, histograms = np.zeros((labels, UNKNOWN)), np.zeros((labels, bins, 2))
-    return LabelTally(np.zeros(MEASURES), outcomes, histograms, np.zeros((bins, 2)))
+def _tally(labels: int, size: int) -> LabelTally:
+    outcomes, histograms = np.zeros((labels, UNKNOWN)), np.zeros((labels, size))
+    return LabelTally(np.zeros(MEASURES), outcomes, histograms, np.zeros(size))
 
 
 class LabelScorer(Scorer):
@@ -73,8 +73,8 @@ class LabelScorer(Scorer):
         window = 1 if horizon.fading else horizon.window
         self.history = LabelHistory(labels, max(10 * spacing, 50))
         self.state = LabelScores(
-            whole=_tally(labels, BINS),
-            recent=_tally(labels, COARSE_BINS),
+            whole=_tally(labels, 2 * BINS),
+            recent=_tally(labels, COARSE_SIZE),
             previous=np.zeros(labels, np.int8),
             coarse=COARSE,
             growth=1 / horizon.fading if horizon.fading else 0.0,
@@ -107,7 +107,8 @@ class LabelScorer(Scorer):
         return block.ids[learnable], errors[learnable]
 
     def whole(self) -> Floats:
-        return self._summary(self.state.whole)
+        whole = self.state.whole
+        return self._summary(whole._replace(histograms=dealt(whole.histograms)))
 
     def recent(self) -> Floats:
         return self._summary(self.state.recent)
@@ -174,8 +175,7 @@ def _areas(t: LabelTally, negligible: float) -> tuple[float, float]:
     total = ranked = 0.0
     for j in range(len(t.histograms)):
         for b in range(len(t.pooled)):
-            t.pooled[b, 0] = t.histograms[j, b, 0] + (t.pooled[b, 0] if j else 0.0)
-            t.pooled[b, 1] = t.histograms[j, b, 1] + (t.pooled[b, 1] if j else 0.0)
+            t.pooled[b] = t.histograms[j, b] + (t.pooled[b] if j else 0.0)
         one = area(t.histograms[j], negligible)
         if not math.isnan(one):
             total += one
@@ -230,7 +230,7 @@ def _count_kept(s: LabelScores, slot: int, w: float) -> None:
         outcome = s.kept_outcomes[slot, j]
         if outcome != UNKNOWN:
             s.recent.outcomes[j, outcome] += w
-            s.recent.histograms[j, s.kept_bins[slot, j], np.uint8(outcome & PRESENT)] += w
+            s.recent.histograms[j, s.kept_bins[slot, j]] += w
 
 
 @kernel(inline=True)
@@ -242,9 +242,8 @@ def _fade(s: LabelScores) -> None:
         for j in range(len(s.previous)):
             for outcome in range(UNKNOWN):
                 s.recent.outcomes[j, outcome] /= s.gain[0]
-            for b in range(COARSE_BINS):
-                s.recent.histograms[j, b, 0] /= s.gain[0]
-                s.recent.histograms[j, b, 1] /= s.gain[0]
+            for b in range(COARSE_SIZE):
+                s.recent.histograms[j, b] /= s.gain[0]
         s.gain[0] = 1.0
 
 
@@ -267,10 +266,10 @@ def _add_row(s: LabelScores, y: Array, w: float, scores: Floats, chosen: Floats)
             outcome = np.uint8(
                 y[j] + PREDICTED * (chosen[j] > 0) + REPEATED * (y[j] == s.previous[j])
             )
-            fine = np.uint64(score_bin(scores[j]))
+            fine = np.uint64(2 * score_bin(scores[j]) + y[j])
             s.previous[j] = y[j]
             s.whole.outcomes[j, outcome] += w
-            s.whole.histograms[j, fine, np.uint8(y[j])] += w
+            s.whole.histograms[j, fine] += w
             s.kept_bins[slot, j] = s.coarse[fine]
         s.kept_outcomes[slot, j] = outcome
     s.kept_weight[slot] = w
