@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
+from workbench.core.lanes import Lanes
+
+_AHEAD = 512  # values; rows that come from memory would otherwise take twice as long
 
 
 class RowVisits(NamedTuple):
@@ -40,3 +44,10 @@ def visit(rows: RowVisits, turn: int) -> tuple[int, Floats, bool, bool]:
     x = rows.X[i] if second else rows.first[i]
     learns = rows.train & (second == rows.twice) & (rows.y[i] >= 0) & (rows.w[i] > 0)
     return i, x, (len(rows.out) > 0) & (second == 0), learns  # type: ignore[return-value]
+
+
+@kernel(inline=True)
+def read_inputs(x: Floats, at: int) -> Lanes:
+    """Eight of a row's inputs, with zeros past its end. It also sends for those of later rows."""
+    lanes.prefetch(x, at + _AHEAD)
+    return lanes.load_within(x, at)

@@ -15,8 +15,8 @@ from workbench.algorithms.columns import (
     weights_view,
 )
 from workbench.algorithms.elementary import log
-from workbench.algorithms.linear.losses import sigmoid, softmax
-from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
+from workbench.algorithms.linear.losses import copy_out, sigmoid, softmax
+from workbench.algorithms.visits import RowVisits, count_visits, read_inputs, row_visits, visit
 from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
@@ -63,6 +63,7 @@ class MultinomialState(NamedTuple):
     counts: Floats  # classes by columns, padded
     logs: Floats  # of the smoothed counts, for dense rows; sparse ones may be too wide to keep them
     classes: Floats  # a row per class, by PRIOR, TOTAL, LOG_PRIOR and LOG_TOTAL
+    room: Floats  # for a row's probabilities
 
 
 class _WordCounts(OnePassModel):
@@ -86,6 +87,7 @@ class _WordCounts(OnePassModel):
             counts=lanes.table(classes, width),
             logs=logs,
             classes=np.tile([0, total, UNSEEN, np.log(total)], (classes, 1)),
+            room=np.zeros(lanes.padded(classes)),
         )
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
@@ -112,7 +114,8 @@ def _posterior(s: MultinomialState, draws: float, out: Floats) -> None:
         second = sigmoid(out[1] - out[0])
         out[0], out[1] = 1 - second, second
     else:
-        softmax(out, 1.0, out)
+        softmax(out, 1.0, s.room)
+        copy_out(s.room, out)
 
 
 @kernel(inline=True)
@@ -128,7 +131,7 @@ def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
         i, x, predicts, learns = visit(rows, turn)
         sums = lanes.full(0)
         for at in range(0, len(amounts), WIDTH):
-            values = lanes.load_within(x, at) * load(s.counted, at)
+            values = read_inputs(x, at) * load(s.counted, at)
             store(amounts, at, lanes.where(values > 0, values, 0.0))
             sums += load(amounts, at)
         draws = lanes.total(sums)

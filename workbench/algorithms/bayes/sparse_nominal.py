@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.columns import SparseRows, sparse_rows
-from workbench.algorithms.linear.losses import softmax
+from workbench.algorithms.linear.losses import copy_out, softmax
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
@@ -50,7 +51,8 @@ class SparseNominalModel(OnePassModel):
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
         rows = sparse_rows(block.X)
         tests = rows if block.X_test is None else sparse_rows(block.X_test)
-        _run(self.state, tests, rows, block.y, block.w, out, train)
+        room = np.empty(lanes.padded(self.schema.n_outputs))
+        _run(self.state, tests, rows, block.y, block.w, out, train, room)
 
     def describe(self) -> list[DensityView]:
         s, sizes = self.state, self.schema.cardinalities.tolist()
@@ -136,6 +138,7 @@ def _run(
     w: Floats,
     out: Floats,
     train: bool,
+    room: Floats,
 ) -> None:
     for i in range(len(y)):
         if len(out):
@@ -146,6 +149,7 @@ def _run(
                 out[i, c] = _score(s, tests, i, c) if s.prior[c] > 0 else -math.inf
             for c in range(0 if seen else len(s.prior)):
                 out[i, c] = 0.0
-            softmax(out[i], 1.0, out[i])
+            softmax(out[i], 1.0, room)
+            copy_out(room, out[i])
         if train and y[i] >= 0 and w[i] > 0:
             _learn(s, rows, i, y[i], w[i])

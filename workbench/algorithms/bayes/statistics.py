@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.algorithms.visits import read_inputs
 from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.kernel import kernel
@@ -205,7 +206,7 @@ def start(s: FeatureStatistics, r: int) -> None:
 
 @kernel(inline=True)
 def _slot_values(s: FeatureStatistics, r: int, x: Floats, at: int, in_order: bool) -> Lanes:
-    return lanes.load_within(x, at) if in_order else lanes.gather(x, s.columns[r], at)
+    return read_inputs(x, at) if in_order else lanes.gather(x, s.columns[r], at)
 
 
 @kernel(inline=True)

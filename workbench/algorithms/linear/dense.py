@@ -11,8 +11,15 @@ from workbench.algorithms.columns import (
     value_columns,
     weights_view,
 )
-from workbench.algorithms.linear.losses import HINGE, chances, close_rival, pulls, report
-from workbench.algorithms.visits import RowVisits, count_visits, row_visits, visit
+from workbench.algorithms.linear.losses import (
+    HINGE,
+    close_rival,
+    finish,
+    judge_one,
+    pull_many,
+    report_many,
+)
+from workbench.algorithms.visits import RowVisits, count_visits, read_inputs, row_visits, visit
 from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
@@ -61,9 +68,13 @@ class DenseLinearModel(OnePassModel):
         self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(7), *moments)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
-        z, work = lanes.table(1, self.schema.n_features)[0], np.empty((3, len(self.state.weights)))
-        run = _run_two if self.schema.n_outputs == 2 else _run_many
-        run(self.state, row_visits(block, out, train), z, work)
+        s, rows = self.state, row_visits(block, out, train)
+        z = lanes.table(1, self.schema.n_features)[0]
+        if self.schema.n_outputs == 2:
+            _run_two(s, rows, z)
+        else:
+            _run_many(s, rows, z, lanes.table(2, len(s.weights)))
+        finish(s.loss, out)
 
     def describe(self) -> list[WeightsView]:
         weights = self.state.weights[:, : value_columns(self.schema)[1]]
@@ -75,7 +86,7 @@ class DenseLinearModel(OnePassModel):
 def _standardise(s: DenseLinear, x: Floats, z: Floats) -> None:
     """The padding of z stays 0, and so does a missing value, which fails every comparison."""
     for at in range(0, len(z), WIDTH):
-        value = (lanes.load_within(x, at) - load(s.mean, at)) * load(s.scale, at)
+        value = (read_inputs(x, at) - load(s.mean, at)) * load(s.scale, at)
         clipped = where(value > CLIP, CLIP, where(value < -CLIP, -CLIP, 0.0))
         store(z, at, where(abs(value) <= CLIP, value, clipped))
 
@@ -93,6 +104,17 @@ def _score(s: DenseLinear, weights: Floats, x: Floats, z: Floats) -> float:
 
 
 @kernel(inline=True, reorder=True)
+def _score_all(s: DenseLinear, x: Floats, z: Floats, scores: Floats) -> None:
+    """Scores are stored eight at a time: one by one, they would be slow to load as lanes."""
+    for at in range(0, len(s.weights), WIDTH):
+        some, lane = lanes.full(0), lanes.positions()
+        for c in range(at, min(at + WIDTH, len(s.weights))):
+            some = where(lane == 0, _score(s, s.weights[np.uint64(c)], x, z), some)
+            lane -= 1
+        store(scores, at, some)
+
+
+@kernel(inline=True, reorder=True)
 def _move(s: DenseLinear, weights: Floats, x: Floats, z: Floats, step: float) -> None:
     weights[-1] += step
     for at in range(0, len(z), WIDTH):
@@ -100,6 +122,11 @@ def _move(s: DenseLinear, weights: Floats, x: Floats, z: Floats, step: float) ->
     for j in s.nominal:
         if x[j] == x[j]:
             weights[value_column(s.first, j, x[j])] += step
+
+
+@kernel(inline=True)
+def _step(s: DenseLinear, w: float) -> float:
+    return min(w * s.clock[STEP], s.clock[LIMIT])
 
 
 @kernel(inline=True, reorder=True)
@@ -161,41 +188,42 @@ def _refresh(s: DenseLinear) -> None:
     s.clock[SINCE], s.clock[DUE] = 0.0, min(rows / 8, REFRESH)
 
 
-@kernel(inline=True, reorder=True)
-def _run(
-    s: DenseLinear, rows: RowVisits, z: Floats, scores: Floats, p: Floats, directions: Floats
-) -> None:
+@kernel(reorder=True, compact=True)
+def _run_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
+    weights = s.weights[0]
     for turn in range(count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
         if not (predicts or learns):
             continue
         _standardise(s, x, z)
-        for c in range(len(scores)):
-            scores[c] = _score(s, s.weights[c], x, z)
-        chances(s.loss, scores, p)
-        if predicts:
-            report(p, rows.out[i])
+        out = rows.out[i] if predicts else z
+        pull = judge_one(s.loss, _score(s, weights, x, z), rows.y[i], predicts, out)
         if learns:
-            step = min(rows.w[i] * s.clock[STEP], s.clock[LIMIT])
-            if s.loss != HINGE or len(scores) == 1:
-                pulls(s.loss, scores, p, rows.y[i], directions)
-                for c in range(len(scores)):
-                    if directions[c]:
-                        _move(s, s.weights[c], x, z, step * directions[c])
-            else:  # at most two classes move
-                rival = close_rival(scores, rows.y[i])
-                if rival >= 0:
-                    _move(s, s.weights[rows.y[i]], x, z, step)
-                    _move(s, s.weights[rival], x, z, -step)
+            _move(s, weights, x, z, _step(s, rows.w[i]) * pull)
             _count(s, x, z)
 
 
 @kernel(reorder=True, compact=True)
 def _run_many(s: DenseLinear, rows: RowVisits, z: Floats, work: Floats) -> None:
-    _run(s, rows, z, work[0], work[1], work[2])
-
-
-@kernel(reorder=True)
-def _run_two(s: DenseLinear, rows: RowVisits, z: Floats, work: Floats) -> None:
-    if work.shape[1] == 1:  # always so, and knowing it lets the compiler drop the loops over scores
-        _run(s, rows, z, work[0], work[1], work[2])
+    classes = len(s.weights)
+    scores, pulls = work[0, :classes], work[1]
+    for turn in range(count_visits(rows)):
+        i, x, predicts, learns = visit(rows, turn)
+        if not (predicts or learns):
+            continue
+        _standardise(s, x, z)
+        _score_all(s, x, z, work[0])
+        report_many(s.loss, scores, pulls, predicts, rows.out[i] if predicts else z)
+        if not learns:
+            continue
+        true, step = rows.y[i], _step(s, rows.w[i])
+        if s.loss != HINGE:
+            pull_many(s.loss, scores, true, pulls)
+            for c in range(classes):
+                _move(s, s.weights[c], x, z, step * pulls[c])
+        else:  # at most two classes move
+            rival = close_rival(scores, true)
+            if rival >= 0:
+                _move(s, s.weights[true], x, z, step)
+                _move(s, s.weights[rival], x, z, -step)
+        _count(s, x, z)

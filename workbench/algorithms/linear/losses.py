@@ -9,9 +9,10 @@ from workbench.algorithms.elementary import exp
 from workbench.core import lanes
 from workbench.core.arrays import Floats
 from workbench.core.kernel import kernel
-from workbench.core.lanes import WIDTH, load_within, store_within
+from workbench.core.lanes import WIDTH, Lanes, load, load_within, store, store_within, where
 
 HINGE, LOGISTIC, SQUARED = range(3)
+SHARPNESS = 2.0  # a hinge's margin of 1 reads as 88%
 
 
 @kernel(inline=True)
@@ -20,46 +21,55 @@ def sigmoid(score: float) -> float:
 
 
 @kernel(inline=True)
-def softmax(scores: Floats, sharpness: float, out: Floats) -> None:
-    best = scores[0]
-    for c in range(1, len(scores)):
-        best = max(best, scores[c])
-    sums = lanes.full(0)
+def _rivals(scores: Floats, at: int, true: int) -> Lanes:
+    """Eight scores, with -inf for the true class and past the end."""
+    place = lanes.positions() + at
+    return where((place < len(scores)) & (place != true), load_within(scores, at), -math.inf)
+
+
+@kernel(inline=True)
+def _best_rival(scores: Floats, true: int) -> float:
+    top = _rivals(scores, 0, true)
+    for at in range(WIDTH, len(scores), WIDTH):
+        top = where(_rivals(scores, at, true) > top, _rivals(scores, at, true), top)
+    return lanes.highest(top)
+
+
+@kernel(inline=True)
+def softmax(scores: Floats, sharpness: float, room: Floats) -> None:
+    """Probabilities, into a padded array: lanes that were stored in part are slow to load."""
+    best, sums = _best_rival(scores, -1), lanes.full(0)
     for at in range(0, len(scores), WIDTH):
-        weights = exp(sharpness * (load_within(scores, at) - best))
-        sums += lanes.where(lanes.positions() < len(scores) - at, weights, 0.0)
+        weights = exp(sharpness * (_rivals(scores, at, -1) - best))
+        store(room, at, weights)
+        sums += weights
     share = 1 / lanes.total(sums)
-    for at in range(0, len(scores), WIDTH):  # working it out again beats storing and loading it
-        store_within(out, at, exp(sharpness * (load_within(scores, at) - best)) * share)
+    for at in range(0, len(scores), WIDTH):
+        store(room, at, load(room, at) * share)
 
 
 @kernel(inline=True)
-def chances(loss: int, scores: Floats, p: Floats) -> None:
-    """A probability for each score. A hinge's margin of 1 reads as 88%."""
-    sharpness = 2.0 if loss == HINGE else 1.0
-    if len(scores) == 1:
-        p[0] = sigmoid(sharpness * scores[0])
-    else:
-        softmax(scores, sharpness, p)
+def copy_out(room: Floats, out: Floats) -> None:
+    for at in range(0, len(out), WIDTH):
+        store_within(out, at, load(room, at))
+
+
+def finish(loss: int, out: Floats) -> None:
+    """A hinge learns without probabilities, so `judge_one` leaves them to be done here in bulk."""
+    if loss == HINGE and out.shape[1] == 2:
+        _read_margins(out.ravel())
+
+
+@kernel(compact=True)
+def _read_margins(margins: Floats) -> None:
+    for at in range(0, len(margins), WIDTH):
+        margin = load_within(margins, at)
+        odds = exp(-SHARPNESS * abs(margin))
+        store_within(margins, at, where(margin > 0, 1.0, odds) / (1 + odds))
 
 
 @kernel(inline=True)
-def report(p: Floats, out: Floats) -> None:
-    if len(out) == 2:
-        out[0], out[1] = 1 - p[0], p[0]
-    elif len(out) == 1:
-        out[0] = 1.0
-    else:
-        for c in range(len(out)):
-            out[c] = p[c]
-
-
-@kernel(inline=True)
-def pull(loss: int, score: float, p: float, true: int) -> float:
-    """The negative gradient of the loss, for a single score whose probability is p."""
-    if loss == HINGE:
-        sign = 2.0 * true - 1
-        return sign if sign * score < 1 else 0.0
+def _smooth_pull(loss: int, p: Lanes, true: Lanes) -> Lanes:
     if loss == LOGISTIC:
         return true - p
     # The true slope, p(1 - p), vanishes on a confident mistake; Fahlman's offset keeps it alive.
@@ -67,26 +77,46 @@ def pull(loss: int, score: float, p: float, true: int) -> float:
 
 
 @kernel(inline=True)
-def close_rival(scores: Floats, true: int) -> int:
-    """The strongest other class, if it is within the hinge's margin (Crammer and Singer); or -1."""
-    rival, best = 0, -math.inf
-    for c in range(len(scores)):
-        score = -math.inf if c == true else scores[c]
-        rival, best = c if score > best else rival, max(best, score)
-    return rival if scores[true] - best < 1 else -1
+def judge_one(loss: int, score: float, true: int, predicts: bool, out: Floats) -> float:
+    """Report a single score if the model `predicts`. Returns the negative gradient of its loss."""
+    if loss == HINGE:
+        sign = 2.0 * true - 1
+        first, second, pull = -score, score, sign if sign * score < 1 else 0.0
+    else:
+        p = sigmoid(score)
+        first, second, pull = 1 - p, p, _smooth_pull(loss, p, true)
+    if predicts:
+        out[0], out[1] = first, second
+    return pull
 
 
 @kernel(inline=True)
-def pulls(loss: int, scores: Floats, p: Floats, true: int, out: Floats) -> None:
-    """The negative gradients for all the scores, whose `chances` are p."""
-    if len(scores) == 1:
-        out[0] = pull(loss, scores[0], p[0], true)
-    elif loss == HINGE:
-        for c in range(len(scores)):
-            out[c] = 0.0
-        rival = close_rival(scores, true)
-        if rival >= 0:
-            out[true], out[rival] = 1.0, -1.0
-    else:
-        for c in range(len(scores)):
-            out[c] = pull(loss, scores[c], p[c], c == true)
+def close_rival(scores: Floats, true: int) -> int:
+    """The strongest other class, if it is within the hinge's margin (Crammer and Singer); or -1."""
+    best, rival = _best_rival(scores, true), -1
+    if scores[true] - best < 1:
+        for at in range((len(scores) - 1) & -WIDTH, -1, -WIDTH):
+            lane = lanes.first(_rivals(scores, at, true) == best)
+            rival = at + lane if lane < WIDTH else rival
+    return rival
+
+
+@kernel(inline=True)
+def report_many(loss: int, scores: Floats, room: Floats, predicts: bool, out: Floats) -> None:
+    """Report probabilities if the model `predicts`. A smooth loss leaves them in `room`."""
+    if predicts or loss != HINGE:
+        softmax(scores, SHARPNESS if loss == HINGE else 1.0, room)
+    if predicts:
+        copy_out(room, out)
+
+
+@kernel(inline=True)
+def pull_many(loss: int, scores: Floats, true: int, room: Floats) -> None:
+    """After `report_many`, put the negative gradient for each score in `room`."""
+    rival = close_rival(scores, true) if loss == HINGE else -1
+    for at in range(0, len(scores), WIDTH):
+        target = where(lanes.positions() == true - at, 1.0, 0.0)
+        if loss == HINGE:
+            store(room, at, where(lanes.positions() == rival - at, -1.0, target) * float(rival >= 0))
+        else:
+            store(room, at, _smooth_pull(loss, load(room, at), target))

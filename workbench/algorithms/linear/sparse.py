@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.columns import SparseRows, entry, sparse_rows, value_columns, weights_view
-from workbench.algorithms.linear.losses import chances, pulls, report
+from workbench.algorithms.linear.losses import finish, judge_one, pull_many, report_many
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
@@ -49,9 +50,9 @@ class SparseLinearModel(OnePassModel):
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
         rows, same = sparse_rows(block.X), block.X_test is None
         tests = rows if same else sparse_rows(block.X_test)
-        _run(
-            self.state, tests, rows, same, block.y, block.w, out, train, np.empty((3, self.scores))
-        )
+        work = np.empty((2, lanes.padded(self.scores)))
+        _run(self.state, tests, rows, same, block.y, block.w, out, train, work)
+        finish(self.state.loss, out)
 
     def describe(self) -> list[WeightsView]:
         rows, weights = self.schema.classes[-self.scores :], self.state.table[:-1, 1::2].T
@@ -115,23 +116,27 @@ def _run(
     train: bool,
     work: Floats,
 ) -> None:
-    scores, p, directions = work[0], work[1], work[2]
+    scores, pulls = work[0, : s.table.shape[1] // 2], work[1]
     for i in range(len(y)):
         learns = train and y[i] >= 0 and w[i] > 0
         for turn in range(0 if len(out) else 1, 2 if learns else 1):
-            if not (turn and same and len(out)):
-                for c in range(len(scores)):
-                    scores[c] = _score(s, rows if turn else tests, i, c)
-                chances(s.loss, scores, p)
-            if turn == 0:
-                report(p, out[i])
+            if turn and same and len(out):
+                continue
+            for c in range(len(scores)):
+                scores[c] = _score(s, rows if turn else tests, i, c)
+            report = scores if turn else out[i]
+            if out.shape[1] == 2:
+                pulls[0] = judge_one(s.loss, scores[0], y[i], not turn, report)
+            else:
+                report_many(s.loss, scores, pulls, not turn, report)
         if not learns:
             continue
-        pulls(s.loss, scores, p, y[i], directions)
+        if out.shape[1] != 2:
+            pull_many(s.loss, scores, y[i], pulls)
         observed = False
         for c in range(len(scores)):
-            if abs(directions[c]) > SLIGHT:
+            if abs(pulls[c]) > SLIGHT:
                 if not observed:
                     _observe(s, rows, i)
                     observed = True
-                _move(s, rows, i, c, w[i] * directions[c])
+                _move(s, rows, i, c, w[i] * pulls[c])
