@@ -14,6 +14,7 @@ from workbench import Grid, WorkbenchError
 from workbench.cli.app import main
 from workbench.experiments.grid import sheets
 from workbench.experiments.grid.comparison import Cell, Comparison, Entry
+from workbench.experiments.grid.latex import latex
 from workbench.streams.in_memory import stream_of
 
 NAMES = ["=1+1", "<b>x</b>", "a_b%"]
@@ -90,7 +91,7 @@ def test_names_stay_text_in_every_export(real, tmp_path):
     assert [row["learner"] for row in rows[:3]] == ["'=1+1", "<b>x</b>", "a_b%"]
     assert r"| =1+1 | \<b\>x\</b\> | a\_b% |" in texts["md"]
     assert r"=1+1 & \textless{}b\textgreater{}x\textless{}/b\textgreater{} & a\_b\%" in texts["tex"]
-    assert not re.search(r"(?<!\\)[%_]", texts["tex"].partition("\n")[2])
+    assert not re.search(r"(?<!\\)[%_]", re.sub(r"^%.*|\{%\n", "", texts["tex"]))
     assert "<b>x</b>" in "".join(ElementTree.fromstring(texts["svg"]).itertext())
     tags, page = set(), HTMLParser()
     page.handle_starttag = lambda tag, attributes: tags.update([tag, *dict(attributes)])
@@ -105,3 +106,20 @@ def test_the_report_command(real, tmp_path, capsys):
     assert "Choose from: accuracy" in capsys.readouterr().err
     with pytest.raises(WorkbenchError, match=r"name a \.html"):
         real.analyse().export(tmp_path / "a.docx")
+
+
+def test_latex_deals_a_large_comparison_into_tables_that_fit_a_page():
+    scores = np.random.default_rng(0).random((50, 14, 2))
+    analysis = made(scores).analyse()
+    tables = re.findall(r"(?s)\\toprule\n(.*?)\\bottomrule", latex(analysis))
+    rows = [[row.split(" & ") for row in table.split(" \\\\\n")[:-1]] for table in tables]
+    assert max(map(len, rows)) < 40
+    found = {}
+    for header, *body in rows:
+        for name, *cells in body:
+            if "pm" in cells[0]:
+                assert len(cells) <= 7
+                name = name.removeprefix("\\midrule\n")
+                found |= {(name, h): c for h, c in zip(header[1:], cells, strict=True)}
+    assert len(found) == 50 * 14
+    assert f"{100 * scores[49, 13].mean():.2f}" in found["n49", "n13"]

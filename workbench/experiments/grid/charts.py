@@ -26,6 +26,20 @@ def swatch(learner: int) -> str:
     return _svg(26, 10, [_path([(0, 5), (26, 5)], colour(learner), 3, _dash(learner))])
 
 
+def dot(learner: int) -> str:
+    return _svg(14, 14, [_dot(7, 7, learner)])
+
+
+def _dot(x: float, y: float, learner: int, name: str = "") -> str:
+    """Where the colours repeat, it is a ring with the learner's dashes."""
+    paint, dash = colour(learner), _dash(learner)
+    return (
+        f'<circle cx="{x:.1f}" cy="{y:.1f}" r="5" fill="{paint if dash == "none" else "#fff"}" '
+        f'stroke="{paint}" stroke-width="2.5" stroke-dasharray="{dash}">'
+        f"<title>{escape(name)}</title></circle>"
+    )
+
+
 def _dash(learner: int) -> str:
     return _DASHES[learner // len(COLOURS) % len(_DASHES)]
 
@@ -105,9 +119,8 @@ def against_time(analysis: Analysis) -> str | None:
     plot = _Plot(analysis.key, (low, high), values)
     plot.axis("CPU time", {x: format_value("seconds", 10**x) for x in log_ticks(low, high)})
     for point, (x, y) in zip(points, plot.at(logs, values), strict=True):
-        label = escape(analysis.comparison.learners[point.learner].label)
-        place = f'cx="{x:.1f}" cy="{y:.1f}" r="6" fill="{colour(point.learner)}" stroke="#fff"'
-        plot.shapes.append(f"<circle {place}><title>{label}</title></circle>")
+        label = analysis.comparison.learners[point.learner].label
+        plot.shapes.append(_dot(x, y, point.learner, label))
     return _svg(_WIDTH, _HEIGHT, plot.shapes)
 
 

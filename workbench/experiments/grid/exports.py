@@ -9,6 +9,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.saving import write_text
 from workbench.experiments.grid import charts
 from workbench.experiments.grid.analysis import Analysis
+from workbench.experiments.grid.latex import latex
 from workbench.experiments.grid.report import report
 from workbench.experiments.grid.sheets import all_sheets
 from workbench.experiments.saving.tables import Record, write_csv
@@ -20,15 +21,6 @@ FORMATS = {
     ".tex": "LaTeX tables",
     ".svg": "Critical-difference diagram",
 }
-
-_LATEX = str.maketrans(
-    {c: f"\\{c}" for c in "&%$#_{}"}
-    | {c: f"{{{c}}}" for c in "[]*"}  # after a line break, these would be its options
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ", "\r": " "}
-    | {"'": r"\textquotesingle{}", "`": r"\textasciigrave{}"}
-    | {"±": r"$\pm$", "–": "--"}
-)
 
 
 def export(analysis: Analysis, path: str | os.PathLike[str]) -> None:
@@ -68,25 +60,6 @@ def markdown(analysis: Analysis) -> str:
         rows = [list(map(text, sheet.header)), rule, *sheet.marked_up(text, "**{}**")]
         blocks += [f"## {text(sheet.title)}", "\n".join(f"| {' | '.join(row)} |" for row in rows)]
     return "\n\n".join([*blocks, "## Tests", *map(text, analysis.tests.verdicts)]) + "\n"
-
-
-def latex(analysis: Analysis) -> str:
-    def text(words: str) -> str:
-        return words.translate(_LATEX)
-
-    lines = [r"% Needs \usepackage{booktabs}"]
-    for sheet in all_sheets(analysis):
-        rows = [" & ".join(row) + r" \\" for row in sheet.marked_up(text, r"\textbf{{{}}}")]
-        if sheet.footer:
-            rows.insert(-sheet.footer, r"\midrule")
-        columns = "l" * sheet.text_columns + "r" * (len(sheet.header) - sheet.text_columns)
-        lines += [
-            *(r"\begin{table}[htbp]", r"\centering", rf"\caption{{{text(sheet.title)}}}"),
-            *(rf"\begin{{tabular}}{{{columns}}}", r"\toprule"),
-            *(" & ".join(map(text, sheet.header)) + r" \\", r"\midrule", *rows),
-            *(r"\bottomrule", r"\end{tabular}", r"\end{table}", ""),
-        ]
-    return "\n".join([*lines, *map(text, analysis.tests.verdicts)]) + "\n"
 
 
 def _diagram(analysis: Analysis) -> str:

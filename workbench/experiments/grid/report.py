@@ -1,5 +1,7 @@
 """An analysis as one HTML page, with no script and nothing to fetch."""
 
+import re
+from collections.abc import Callable
 from html import escape
 
 import tomli_w
@@ -9,17 +11,23 @@ from workbench.experiments.grid.analysis import Analysis
 from workbench.experiments.grid.comparison import Comparison
 from workbench.experiments.saving.result_files import opened
 
+_UNFOLDED_PAIRS = 15  # more would push the drawings out of sight
+_ROOMY_COLUMNS = 7  # with more, each deviation goes under its mean
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #222; background: #fff; max-width: 84em;
        margin: 2em auto; padding: 0 1.5em }
 h1 { margin-bottom: 0 } h2 { font-size: 1.15em; margin: 2em 0 .5em }
 .note { color: #666; margin-top: .2em } .scroll { overflow-x: auto }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .3em .8em; text-align: right; border-bottom: 1px solid #e4e4e4 }
-td { white-space: nowrap } th { border-bottom: 2px solid #222; vertical-align: bottom }
-.text { text-align: left; white-space: normal } tr.footer { background: #f4f5f7 }
-figure { display: inline-block; margin: 0 1em 1em 0; max-width: 100% }
-figcaption { font-weight: 600 } svg { max-width: 100%; height: auto }
+th, td { padding: .3em .6em; text-align: right; border-bottom: 1px solid #e4e4e4 }
+th { border-bottom: 2px solid #222; vertical-align: bottom; font-size: .9em }
+td { white-space: nowrap } .text { text-align: left; white-space: normal }
+tr { background: #fff } tr.footer { background: #f4f5f7 }
+small { color: #666; font-weight: 400 } .many small { display: block; line-height: 1.1 }
+.text:first-child { position: sticky; left: 0; background: inherit }
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(30em, 100%), 1fr)) }
+figure { margin: 0 1em 1em 0 } figcaption { font-weight: 600 } svg { max-width: 100%; height: auto }
+summary { cursor: pointer; color: #0072b2 }
 .key { margin-right: 1.2em; display: inline-block }
 pre { background: #f4f5f7; padding: 1em; white-space: pre-wrap }
 """
@@ -27,8 +35,9 @@ pre { background: #f4f5f7; padding: 1em; white-space: pre-wrap }
 
 def report(analysis: Analysis) -> str:
     comparison, title = analysis.comparison, escape(analysis.metric.title)
+    learners, pairs = len(comparison.learners), sheets.pairs(analysis)
     body = [
-        f"<h1>{title} of {len(comparison.learners):,} learners</h1>",
+        f"<h1>{title} of {learners:,} learner{'s' * (learners > 1)}</h1>",
         _note(f"{comparison.counts()['finished']:,} of {len(comparison.cells):,} cells finished."),
         _table(sheets.means(analysis)),
         _table(sheets.ranks(analysis)),
@@ -37,9 +46,9 @@ def report(analysis: Analysis) -> str:
     ]
     if diagram := charts.critical_difference(analysis):
         body += [diagram, _note("The test does not tell apart learners that a bar joins.")]
-    body.append(_table(sheets.pairs(analysis)))
+    body.append(_table(pairs, folded=len(pairs.rows) > _UNFOLDED_PAIRS))
     if costs := charts.against_time(analysis):
-        body += [f"<h2>{title} against time</h2>", _legend(comparison), costs]
+        body += [f"<h2>{title} against time</h2>", _legend(comparison, charts.dot), costs]
     body += [*_curves(analysis), _table(sheets.numbered(comparison)), *_provenance(comparison)]
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
@@ -60,14 +69,14 @@ def _curves(analysis: Analysis) -> list[str]:
     return figures and [
         f"<h2>{escape(analysis.metric.title)} along each stream</h2>",
         _note(f"Means over seeds, with {level} confidence bands where there are several."),
-        _legend(analysis.comparison),
-        *figures,
+        _legend(analysis.comparison, charts.swatch),
+        f'<div class="figures">{"".join(figures)}</div>',
     ]
 
 
-def _legend(comparison: Comparison) -> str:
+def _legend(comparison: Comparison, sample: Callable[[int], str]) -> str:
     keys = (
-        f'<span class="key">{charts.swatch(j)} {escape(learner.label)}</span>'
+        f'<span class="key">{sample(j)} {escape(learner.label)}</span>'
         for j, learner in enumerate(comparison.learners)
     )
     return f"<p>{''.join(keys)}</p>"
@@ -89,7 +98,16 @@ def _note(words: str) -> str:
     return f'<p class="note">{escape(words)}</p>'
 
 
-def _table(sheet: sheets.Sheet) -> str:
+def _heading(words: str) -> str:
+    """A long name may break, so that many learners fit side by side."""
+    return re.sub(r"(?<=[a-z]{3})(?=[A-Z][a-z]{3})|(?<=\w\()", "<wbr>", escape(words))
+
+
+def _cell(words: str) -> str:
+    return re.sub(r"(?<=\d) (± .*)", r" <small>\1</small>", escape(words))
+
+
+def _table(sheet: sheets.Sheet, folded: bool = False) -> str:
     def line(cells: list[str], tag: str, footer: bool = False) -> str:
         kinds = (' class="text"' * (j < sheet.text_columns) for j in range(len(cells)))
         inner = "".join(f"<{tag}{k}>{cell}</{tag}>" for k, cell in zip(kinds, cells, strict=True))
@@ -97,8 +115,11 @@ def _table(sheet: sheets.Sheet) -> str:
 
     if not sheet.rows:
         return ""
-    rows = sheet.marked_up(escape, "<strong>{}</strong>")
+    rows = sheet.marked_up(_cell, "<strong>{}</strong>")
     lines = [line(row, "td", i >= len(rows) - sheet.footer) for i, row in enumerate(rows)]
-    header = line(list(map(escape, sheet.header)), "th")
-    table = "\n".join(["<table>", header, *lines, "</table>"])
-    return f'<h2>{escape(sheet.title)}</h2><div class="scroll">{table}</div>'
+    header = line(list(map(_heading, sheet.header)), "th")
+    kind = "scroll many" if len(sheet.header) > _ROOMY_COLUMNS else "scroll"
+    table = "\n".join([f'<div class="{kind}"><table>', header, *lines, "</table></div>"])
+    if folded:
+        table = f"<details><summary>{len(rows):,} rows</summary>{table}</details>"
+    return f"<h2>{escape(sheet.title)}</h2>{table}"
