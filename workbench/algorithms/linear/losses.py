@@ -117,6 +117,7 @@ def pull_many(loss: int, scores: Floats, true: int, room: Floats) -> None:
     for at in range(0, len(scores), WIDTH):
         target = where(lanes.positions() == true - at, 1.0, 0.0)
         if loss == HINGE:
-            store(room, at, where(lanes.positions() == rival - at, -1.0, target) * float(rival >= 0))
+            pulls = where(lanes.positions() == rival - at, -1.0, target)
+            store(room, at, pulls if rival >= 0 else lanes.full(0))
         else:
             store(room, at, _smooth_pull(loss, load(room, at), target))
