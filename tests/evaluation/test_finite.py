@@ -129,6 +129,22 @@ def test_a_class_that_only_the_test_set_has_counts_as_wrong():
     assert result.learners[0].metrics["accuracy"] == pytest.approx(2 / 3)
 
 
+@pytest.mark.parametrize(
+    ("training", "test"),
+    [
+        ("SEA()", "SEA(noise=0)"),
+        ("Filtered(SEA, [Imbalance])", "SEA()"),
+        ("SEA()", "DriftStream([Segment(SEA, 300)])"),
+        ("DriftStream([Segment(SEA, 100), Segment(SEA(function=2), 200)])",) * 2,
+    ],
+)
+def test_a_generated_test_set_holds_no_training_row(training, test):
+    learner, models = spy()
+    run(training, TrainTest(test=test), learner, rows=300)
+    assert len(models[0].tested) == 300
+    assert not set(models[0].tested) & set(models[0].learned)
+
+
 def test_a_generator_as_test_set_gives_new_rows_of_the_same_concept():
     result = run(Hyperplane(), TrainTest(test=Hyperplane()), rows=1000)
     assert result.rows == 2000

@@ -8,9 +8,16 @@ import numpy as np
 
 from workbench.core.arrays import Ints
 from workbench.core.block import Block
+from workbench.core.component import parts
+from workbench.core.data_paths import data_files
 from workbench.core.errors import DataError
 from workbench.core.schema import Feature, Schema
+from workbench.core.seeds import retake
 from workbench.core.stream import Reader, Stream
+from workbench.streams.drift.drift_stream import DriftStream
+from workbench.streams.filters.imbalance import Imbalance
+
+_TEST_TAKE = 2**32  # beyond the takes of a timeline's concepts
 
 
 class PairedReader(Reader):
@@ -19,7 +26,8 @@ class PairedReader(Reader):
     def __init__(self, training: Stream, test: Stream, seed: int) -> None:
         with ExitStack() as opened:
             self.training = opened.enter_context(training.open(seed))
-            self.test = _Matched(opened.enter_context(test.open(seed)), self.training.schema)
+            source = opened.enter_context(test.open(_test_seed(training, test, seed)))
+            self.test = _Matched(source, self.training.schema)
             self._opened = opened.pop_all()
         super().__init__(self.test.schema)
 
@@ -42,6 +50,15 @@ class PairedReader(Reader):
 
     def close(self) -> None:
         self._opened.close()
+
+
+def _test_seed(training: Stream, test: Stream, seed: int) -> int:
+    """Where rows are dropped or arranged in segments, skipping cannot pass those that were learned.
+
+    A generated test set then draws other rows of the same concept.
+    """
+    arranged = any(isinstance(part, DriftStream | Imbalance) for part in parts((training, test)))
+    return retake(seed, _TEST_TAKE) if arranged and not data_files(test) else seed
 
 
 class _Matched(Reader):
