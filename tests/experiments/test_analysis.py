@@ -68,6 +68,13 @@ def test_seeds_that_repeat_one_result_are_no_evidence():
     assert sum("Too little data" in verdict for verdict in tests.verdicts) == 2
 
 
+def test_a_random_third_learner_is_no_evidence_about_two_that_repeat_themselves():
+    scores = [[np.full(20, 0.9), np.full(20, 0.89), np.linspace(0.5, 0.6, 20)]]
+    fixed, *others = made(scores).analyse().tests.pairs
+    assert (fixed.wins, fixed.p_value) == (1, 1)
+    assert all(pair.wins == 20 and pair.adjusted < 0.001 for pair in others)
+
+
 def test_bands_are_the_mean_of_the_cells_curves(real):
     band = real.analyse().curves(0)[1]
     own = [real.result(c).learners[0].curve for c in real.cells if (c.stream, c.learner) == (0, 1)]

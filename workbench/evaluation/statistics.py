@@ -87,10 +87,14 @@ def rows_needed(learners: int, alpha: float = 0.05) -> int:
     return math.ceil(1 + math.log2(max(1, math.comb(learners, 2)) / alpha))
 
 
-def wilcoxon_holm(scores: Floats) -> list[Pair]:
-    """Wilcoxon's two-sided signed-rank test for every pair. Ties are left out, as in SciPy."""
+def wilcoxon_holm(scores: Floats, distinct: bool = False) -> list[Pair]:
+    """Wilcoxon's two-sided signed-rank test for every pair. Ties are left out, as in SciPy.
+
+    With `distinct`, rows in which a pair repeats its two scores count once for that pair.
+    """
     pairs = list(itertools.combinations(range(scores.shape[1]), 2))
-    differences = [np.round(scores[:, a] - scores[:, b], _DIGITS) for a, b in pairs]
+    paired = (np.unique(scores[:, pair], axis=0) if distinct else scores[:, pair] for pair in pairs)
+    differences = [np.round(both[:, 0] - both[:, 1], _DIGITS) for both in paired]
     p_values = np.array([_signed_rank(d) for d in differences])
     return [
         Pair(a, b, int((d > 0).sum()), int((d == 0).sum()), int((d < 0).sum()), float(p), float(h))

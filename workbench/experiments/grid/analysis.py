@@ -148,7 +148,8 @@ class Analysis:
             verdicts.append(f"Tests compare from 2 to {MAX_TESTED} learners, not {len(learners)}.")
             return Tests(learners, None, [], verdicts)
         unit, scores = "streams", np.array([rows.mean(axis=0) for rows in self._paired.values()])
-        if len(self.comparison.streams) == 1 and self._paired:
+        over_seeds = len(self.comparison.streams) == 1 and bool(self._paired)
+        if over_seeds:
             # A file gives a learner without randomness the same result again: no new evidence.
             unit, scores = "seeds with distinct results", np.unique(self._paired[0], axis=0)
             verdicts.append("With one stream, the tests are over seeds and hold for it alone.")
@@ -159,7 +160,7 @@ class Analysis:
             verdicts.append(self._friedman_verdict(friedman, len(scores), unit))
         except statistics.TooLittleDataError as error:
             verdicts.append(str(error))
-        pairs = statistics.wilcoxon_holm(scores) if len(scores) > 1 else []
+        pairs = statistics.wilcoxon_holm(scores, over_seeds) if len(scores) > 1 else []
         if len(scores) < (needed := statistics.rows_needed(len(learners), self.alpha)):
             verdicts.append(
                 f"Too little data for Wilcoxon's test: with Holm's correction, {len(learners)} "
