@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ from tests.support import ROOT, easy_rows
 from workbench import Experiment, Grid, Table, WorkbenchError, load_comparison, save_grid
 from workbench.cli.app import main
 from workbench.core import cluster
+from workbench.experiments.grid import identity
+from workbench.experiments.grid.plan import Plan
 from workbench.experiments.grid.run import GridRun
 from workbench.streams.in_memory import stream_of
 
@@ -228,3 +231,15 @@ def test_a_table_reaches_the_workers(tmp_path):
     there = grid.run(tmp_path, workers=2)
     assert numbers(there)[0]["accuracy"] == pytest.approx(1 / 3, abs=0.02)
     assert pickle.loads(pickle.dumps(table)).open().schema == table.open().schema
+
+
+def test_cells_are_computed_again_when_a_module_that_a_learner_uses_changes(tmp_path, monkeypatch):
+    (tmp_path / "algorithms").mkdir()
+    monkeypatch.setattr(identity, "_PACKAGE", tmp_path)
+    keys = []
+    for code in ("STEP = 1", "STEP = 2", "STEP = 1"):
+        (tmp_path / "algorithms" / "kernels.py").write_text(code)
+        for name in ("_workbench_hash", "_text_hash"):  # as in a new program
+            monkeypatch.setattr(identity, name, cache(getattr(identity, name).__wrapped__))
+        keys.append(Plan(Grid(streams="SEA", learners="SGD"), tmp_path).comparison.cells[0].key)
+    assert keys[0] == keys[2] != keys[1]

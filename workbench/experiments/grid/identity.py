@@ -9,9 +9,11 @@ from typing import Any
 
 from workbench.core.component import Component
 from workbench.core.parameters import parameters
-from workbench.experiments.saving.result_files import versions
 from workbench.streams.files.labels import mulan_file
 from workbench.streams.files.table import Table
+
+_PACKAGE = Path(__file__).parents[2]
+_COMPUTING = ("core", "streams", "algorithms", "evaluation", "experiments")
 
 
 def fingerprint(value: Any) -> str:
@@ -71,20 +73,26 @@ def _sha256(file: Path, *stamp: int) -> str:
 
 
 def code_hash(cls: type) -> str:
-    """A hash of the release and of the file that defines a class, so an edited plug-in reruns."""
+    """A hash of the workbench and of the file that defines a class, so an edited plug-in reruns."""
     if "<locals>" in cls.__qualname__:  # made by a function, from values that no file shows
         return _unknown_code(cls)
     try:
         file = Path(inspect.getfile(cls))
-        return _text_hash(file, file.stat().st_mtime_ns)
+        return _workbench_hash() + _text_hash(file, file.stat().st_mtime_ns)
     except (OSError, TypeError):
         return _unknown_code(cls)
 
 
 @cache
+def _workbench_hash() -> str:
+    """Most of a learner's code lies outside its own file, and may change within one version."""
+    files = (file for name in _COMPUTING for file in (_PACKAGE / name).rglob("*.py"))
+    return fingerprint(sorted(_text_hash(file, 0) for file in files))
+
+
+@cache
 def _text_hash(file: Path, stamp: int) -> str:
-    text = versions()["stream-workbench"].encode() + file.read_bytes().replace(b"\r\n", b"\n")
-    return hashlib.sha256(text).hexdigest()
+    return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
 @cache
