@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from tests.support import easy_rows
-from workbench import DataError, Experiment, Run, RunError, load_result, save_result
+from workbench import DataError, Experiment, Run, RunError, WorkbenchError, load_result, save_result
 from workbench.core.learner import Event
+from workbench.experiments.saving.predictions import export_again
 from workbench.streams.in_memory import stream_of
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -43,7 +44,7 @@ def test_a_run_reopens_as_it_was(tmp_path):
     again = load_result(tmp_path / "run.wbrun")
     assert again.learners[0].alarms and len(again.learners[0].watches[0].trace["row"])
     assert again.to_dict() == result.to_dict()
-    np.testing.assert_equal(asdict(again), asdict(result))
+    np.testing.assert_equal(asdict(replace(again, versions={})), asdict(result))
 
 
 def test_a_run_saved_under_way_reopens_as_stopped(tmp_path):
@@ -106,3 +107,43 @@ def test_data_frames():
     first = curves[curves.learner == "NaiveBayes()"]
     np.testing.assert_equal(first.kappa.to_numpy(), result.learners[0].curve["kappa"])
     assert events[events.event == "true drift"].row.tolist() == [3000, 6000]
+
+
+def test_saving_an_old_run_again_keeps_the_versions_that_computed_it(saved):
+    edited(saved, lambda text: json.dumps(json.loads(text) | {"versions": {"numpy": "0.9"}}))
+    save_result(load_result(saved), saved)
+    assert load_result(saved).versions == {"numpy": "0.9"}
+
+
+def stopped_at(experiment, row):
+    class Stopper:
+        def next_stop(self, bench):
+            return row
+
+        def observe(self, bench, resting):
+            if bench.rows >= row:
+                run.stop()
+
+    run = Run(experiment, observers=[Stopper()], block_rows=37)
+    return run.drive()
+
+
+@pytest.mark.parametrize("stream", ["SEA", "Uncertain(SEA)", "MultiLabelGenerator"])
+@pytest.mark.parametrize(
+    "evaluator",
+    [
+        *("Prequential", "Holdout(period=300, test_rows=100)", "DelayedLabels(delay=70)"),
+        *("InterleavedChunks(chunk=300)", "KFoldPrequential(folds=2)", "CrossValidation"),
+    ],
+)
+def test_a_run_departs_only_from_one_that_scored_differently(stream, evaluator, tmp_path):
+    learner = "MajorityLabelSet" if "Multi" in stream else "NaiveBayes"
+    experiment = Experiment(stream=stream, learners=learner, evaluator=evaluator, rows=2500)
+    whole, part = experiment.run(), stopped_at(experiment, 1153)
+    assert not whole.departs_from(part) and not part.departs_from(whole)
+    export_again(part, tmp_path / "same.csv", lambda: False)
+
+    other = replace(stopped_at(experiment.replace(seed=2), 1153), experiment=experiment)
+    assert whole.departs_from(other)
+    with pytest.raises(WorkbenchError, match="other results"):
+        export_again(other, tmp_path / "other.csv", lambda: False)

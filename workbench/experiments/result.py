@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+import numpy as np
+
 from workbench.core.arrays import Array
 from workbench.core.learner import Event
 from workbench.core.schema import Schema
@@ -94,6 +96,7 @@ class Result:
     coming_drifts: list[Drift] = field(default_factory=list)
     learners: list[LearnerResult] = field(default_factory=list)
     error: str | None = None  # why the run as a whole failed
+    versions: dict[str, str] = field(default_factory=dict)  # of a saved run: what computed it
 
     @property
     def ended(self) -> bool:
@@ -110,6 +113,16 @@ class Result:
             learners=[learner.until(row) for learner in self.learners],
         )
 
+    def departs_from(self, other: "Result") -> bool:
+        """Whether two runs of one experiment scored differently, as far as both have come."""
+        whole = self.status == other.status == "finished"
+        if whole and self.rows != other.rows:
+            return True
+        whole |= self.rows == other.rows and self.experiment.evaluator.ordered
+        # One that is still preparing has no learners yet.
+        pairs = zip(self.learners, other.learners, strict=False)
+        return any(_differ(own, theirs, whole) for own, theirs in pairs)
+
     def to_dict(self) -> dict[str, Any]:
         """The summary that `workbench run --json` prints."""
         return {
@@ -125,3 +138,14 @@ class Result:
         from workbench.experiments.saving.tables import result_frame
 
         return result_frame(self, table)
+
+
+def _differ(one: LearnerResult, other: LearnerResult, whole: bool) -> bool:
+    keys = sorted(one.recent.keys() & other.recent.keys())  # releases may add metrics
+    _, *shared = np.intersect1d(one.curve["row"], other.curve["row"], return_indices=True)
+    figures = []
+    for learner, points in zip((one, other), shared, strict=True):
+        ends = [learner.metrics[key] for key in keys if whole and not (one.error or other.error)]
+        curves = (learner.curve[key][points] for key in keys)
+        figures.append(np.concatenate([np.array(ends, float), *curves]))
+    return not np.allclose(figures[0], figures[1], rtol=0, atol=1e-9, equal_nan=True)

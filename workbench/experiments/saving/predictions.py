@@ -44,15 +44,11 @@ def export_again(
         again = run.drive(lambda _: run.stop() if cancelled() else None)
         if again.status != "finished":
             raise RunError(again.error or "The export was cancelled.", again)
-        if result.status == "finished" and _scores(again) != _scores(result):
+        if again.departs_from(result):
             raise WorkbenchError(
                 "Running again gives other results, so these would not be this run's predictions. "
-                "Its data or a plug-in has changed: press Run, then export."
+                "Its data, a plug-in or the release has changed: press Run, then export."
             )
-
-
-def _scores(result: Result) -> list[list[float | None]]:
-    return [[x.metrics[key] for key in x.recent] for x in result.learners if not x.error]
 
 
 @contextmanager

@@ -81,7 +81,8 @@ def result_bytes(result: Result, folder: Path | None, **extra: Any) -> bytes:
             values = np.array(list(columns.values()), np.float64).T
             return {"columns": list(columns), "array": store(name, values)}
 
-        document = {"format": FORMAT, **_plain(result), "versions": versions(), **extra}
+        document = {"format": FORMAT, **_plain(result), **extra}
+        document["versions"] = result.versions or versions()
         document["experiment"] = to_table(result.experiment, folder, repr)
         document["learners"] = [_plain(learner) for learner in result.learners]
         for i, learner in enumerate(document["learners"]):
