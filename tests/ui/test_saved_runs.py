@@ -8,6 +8,7 @@ from tests.ui.driving import PATIENCE, named, run_to_end, type_into
 from workbench import Experiment, save_result
 from workbench.ui.files import dialogs
 from workbench.ui.files.recovery import Recovery
+from workbench.ui.live.session import UNLIMITED
 
 SMALL = Experiment(stream="Hyperplane(period=2000)", learners=["NaiveBayes", "NoChange"], rows=5000)
 
@@ -29,6 +30,19 @@ def test_a_run_saves_and_reopens_as_it_was(qtbot, new_window, tmp_path, monkeypa
     assert second.live.session.result.to_dict() == result.to_dict()
     assert second.live.results.learners.cells == first.live.results.learners.cells
     assert second.live.setup.experiment() == SMALL
+
+
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_replay_says_if_it_is_not_the_saved_run(qtbot, window, tmp_path, changed):
+    older = SMALL.replace(learners=["Perceptron", "NoChange"]) if changed else SMALL
+    save_result(result := older.run(), tmp_path / "a.wbrun")
+    window.files.open(edited(tmp_path / "a.wbrun", lambda x: x.replace("Perceptron", "NaiveBayes")))
+    session = window.live.session
+    session.set_pace(UNLIMITED)
+    with qtbot.waitSignal(session.ended, timeout=PATIENCE):
+        named(window.menus.run, "Repla").trigger()
+    assert ("scores differently" in window.banner.message.text()) == changed
+    assert session.earlier[0].result.learners[0].metrics == result.learners[0].metrics
 
 
 def test_a_run_opens_without_its_plug_in(window, tmp_path):

@@ -12,6 +12,7 @@ from workbench.core.stream import Stream
 from workbench.experiments.incidents import incidents
 from workbench.streams.drift.steered import Change, Steered, steering_fault
 from workbench.ui.actions import action
+from workbench.ui.live.shown import ShownRun
 from workbench.ui.widgets import tool_button
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class TimeTravel(QObject):
         super().__init__(window)
         self._window, self._live, self._session = window, window.live, window.live.session
         self._stream: Stream | None = None  # the run's stream as last seen
+        self._original: ShownRun | None = None  # the run before, which this one may repeat
         self.next = action(self, "&Next drift", partial(self._jump, 1), "Ctrl+]", "F8")
         self.previous = action(self, "Pre&vious drift", partial(self._jump, -1), "Ctrl+[", "F7")
         self.replay = action(self, "Repla&y from the cursor", self._replay, "Ctrl+Shift+R")
@@ -59,12 +61,26 @@ class TimeTravel(QObject):
             tool_button(self._replay, picture="replay", help="Replay from here (Ctrl+Shift+R)")
         )
         self._session.changed.connect(self._refresh)
+        self._session.changed.connect(self._check_repeat)
         self._session.started.connect(self._began)
         self._refresh()
 
     def _began(self) -> None:
         result = self._session.result
         self._stream = result.experiment.stream if result else None
+        self._original = next(iter(self._session.earlier), None) if self._session.run else None
+
+    def _check_repeat(self) -> None:
+        """A saved run may be older than its learners or its data, and then cannot be replayed."""
+        result, original = self._session.result, self._original
+        if not (result and original and original.result.experiment == result.experiment):
+            self._original = None
+        elif result.departs_from(original.result):
+            self._original = None
+            self._window.banner.tell(
+                f"This run scores differently from run {original.number}, so these are not that "
+                "run's models. Its data, a plug-in or the release has changed."
+            )
 
     def _refresh(self) -> None:
         result = self._session.result
