@@ -94,3 +94,22 @@ def test_rddm_takes_a_long_warning_for_a_drift():
     errors = np.concatenate([np.arange(2000) % 5 == 0, np.ones(500)])
     signals = wb.RDDM(drift_level=100, warning_limit=50).build().watch(errors).tolist()
     assert signals.index(DRIFT) == signals.index(WARNING) + 50
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "DDM",
+        "DDM(warning_level=4)",
+        "RDDM(min_rows=5, kept_rows=101, max_rows=503, warning_limit=21)",
+        "RDDM(kept_rows=1, max_rows=2)",
+        "EDDM",
+    ],
+)
+@pytest.mark.parametrize("labels", [1, 7])
+def test_taking_rows_eight_at_a_time_changes_no_signal(spec, labels):
+    random = np.random.default_rng(0)
+    errors = random.binomial(labels, random.uniform(0, 0.6, 20).repeat(1000)) / labels
+    singly = wb.parse(spec).build()
+    expected = np.concatenate([singly.watch(error) for error in errors[:, None]])
+    np.testing.assert_array_equal(wb.parse(spec).build().watch(errors), expected)

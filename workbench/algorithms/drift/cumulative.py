@@ -1,7 +1,5 @@
 """The two cumulative sums of Page (1954)."""
 
-import math
-
 from workbench.algorithms.drift.scanner import Scanner, Settings, min_rows_param
 from workbench.core.arrays import Array, Floats
 from workbench.core.component import param
@@ -27,7 +25,7 @@ class CUSUM(_Cumulative):
     """
 
     def build(self) -> Monitor:
-        return _Sum(SIZE, self.min_rows, self.delta, self.threshold, 1, 0)
+        return _Clipped(SIZE, self.min_rows, self.delta, self.threshold)
 
 
 class PageHinkley(_Cumulative):
@@ -43,17 +41,21 @@ class PageHinkley(_Cumulative):
     fading: float = param(0.9999, "The share of the sum that stays after each row.", gt=0, le=1)
 
     def build(self) -> Monitor:
-        return _Sum(SIZE, self.min_rows, self.delta, self.threshold, self.fading, -math.inf)
+        return _Fading(SIZE, self.min_rows, self.delta, self.threshold, self.fading)
 
 
-@kernel
-def _scan(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: Floats) -> None:
-    min_rows, delta, threshold, fading, floor = settings
+@kernel(inline=True)
+def _add_up(
+    s: Floats, settings: Settings, errors: Floats, signals: Array, trace: Floats, fades: bool
+) -> None:
+    """Compiled once for each kind of sum, since every row waits for the steps of the last."""
+    min_rows, delta, threshold = settings[:3]
     rows, wrong, excess = s[0], s[1], s[2]
     for i in range(len(errors)):
         rows += 1
         wrong += errors[i]
-        excess = max(floor, fading * excess + (errors[i] - wrong / rows - delta))
+        gain = errors[i] - wrong / rows - delta
+        excess = settings[-1] * excess + gain if fades else max(0.0, excess + gain)
         if len(trace):
             trace[i, 0], trace[i, 1] = excess, threshold
         if excess > threshold and rows >= min_rows:
@@ -62,6 +64,21 @@ def _scan(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: 
     s[0], s[1], s[2] = rows, wrong, excess
 
 
-class _Sum(Scanner):
+@kernel
+def _clip(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: Floats) -> None:
+    _add_up(s, settings, errors, signals, trace, False)
+
+
+@kernel
+def _fade(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: Floats) -> None:
+    _add_up(s, settings, errors, signals, trace, True)
+
+
+class _Clipped(Scanner):
     traced = ("Sum of excess errors", "Drift level")
-    scan = _scan
+    scan = _clip
+
+
+class _Fading(Scanner):
+    traced = _Clipped.traced
+    scan = _fade

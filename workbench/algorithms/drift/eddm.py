@@ -3,6 +3,7 @@
 import math
 
 from workbench.algorithms.drift.scanner import Scanner, Settings
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats
 from workbench.core.component import param
 from workbench.core.detector import DRIFT, WARNING, Detector, Monitor
@@ -47,7 +48,15 @@ def _add_error(s: Floats, min_errors: float) -> None:
 def _scan(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: Floats) -> None:
     min_errors, warning_ratio, drift_ratio = settings
     rows, owed, ratio = s[ROWS], s[OWED], 1 - s[SHORTFALL]
-    for i in range(len(errors)):
+    i = 0
+    while i < len(errors):
+        # Jump to the next error: a branch on each row would be guessed wrong at most errors.
+        if owed == 0 and not len(trace) and i + lanes.WIDTH < len(errors):
+            ahead = signals[i:]
+            for k in range(lanes.WIDTH):
+                ahead[k] = WARNING * (ratio < warning_ratio)
+            right = lanes.first(lanes.load(errors, i) != 0)
+            i, rows = i + right, rows + right
         rows += 1
         owed += errors[i]
         if owed >= 1:
@@ -61,6 +70,7 @@ def _scan(s: Floats, settings: Settings, errors: Floats, signals: Array, trace: 
             for field in range(SIZE):
                 s[field] = 0.0
             rows, owed, ratio = 0.0, 0.0, 1.0
+        i += 1
     s[ROWS], s[OWED] = rows, owed
 
 
