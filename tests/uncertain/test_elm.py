@@ -156,3 +156,21 @@ def test_the_ready_experiment_is_the_published_setting():
     assert experiment.stream == Uncertain(Hyperplane(concepts=5, period=500_000))
     assert [type(learner) for learner in experiment.learners] == [WEDELM, CBWEDELM]
     assert experiment.rows == 4_000_000
+
+
+@pytest.mark.parametrize("learner", [ELM(), DELM(), WEDELM(), CBWEDELM()], ids=repr)
+def test_a_small_training_set_is_learned_to_its_last_row(learner):
+    schema = Schema.numeric(1)
+    y = np.arange(150) >= 135  # the second class comes only at the end
+    rows = Block.of(schema, y[:, None] + np.linspace(0, 0.1, 150)[:, None], y)
+    model = learner.build(schema)
+    list(model.fit(rows))
+    np.testing.assert_array_equal(model.predict(rows).argmax(axis=1), y)
+
+
+@pytest.mark.parametrize("learner", [ELM(), WEDELM()], ids=repr)
+def test_values_near_the_largest_float_are_learned_like_any(learner):
+    X, schema = np.random.default_rng(0).uniform(-1, 1, (1500, 2)), Schema.numeric(2)
+    rows = (Block.of(schema, X * [unit, 1], X[:, 0] > 0) for unit in (1, 2.0**1022))
+    plain, huge = (learner.build(schema).test_then_train(block) for block in rows)
+    np.testing.assert_allclose(huge[10:], plain[10:], atol=1e-6)

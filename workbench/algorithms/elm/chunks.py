@@ -15,7 +15,6 @@ from workbench.core.schema import Schema
 from workbench.core.tuples import TupleStarts
 
 MAX_CELLS = 50_000_000  # in a chunk, and in a hidden layer
-_REMNANT = 100  # rows; fewer would misjudge the members
 _SPARSE_ROWS = 256  # made dense at a time
 
 
@@ -79,12 +78,14 @@ class ChunkModel(Model):
         return self._densely(self._run, block)
 
     def fit(self, block: Block) -> Iterator[float]:
-        """The last chunk is learned though it is not full, unless it is a mere remnant."""
+        """The last chunk is learned though it is not full."""
         yield from super().fit(block)
-        if block.learnable.any():
-            chunk, notes = self.chunk.read()
-            if len(chunk) >= min(_REMNANT, block.learnable.sum()):
-                self.room, self.chunk = self._learn(chunk, notes), Notebook()
+        if self.chunk.rows >= self._least_rows():
+            self.room, self.chunk = self._learn(*self.chunk.read()), Notebook()
+
+    def _least_rows(self) -> int:
+        """How many rows a last chunk needs to be worth learning."""
+        return 1
 
     def _run(self, block: Block) -> Floats:
         out = np.empty((len(block), self.schema.n_outputs))

@@ -22,6 +22,7 @@ from workbench.core.views import TableView
 
 FIRST_TUPLES = 10
 WEIGHING_ROWS = 1_000  # of its own chunk, on which a new member gets its first weight
+REMNANT = 100  # rows; a last chunk with fewer would misjudge the members
 LASTING_CHUNKS = 4  # that train a member which is to last as long as its concept
 STEADY_CHUNKS = 5  # from which a concept's usual error is taken; later ones might hide a slow drift
 
@@ -118,6 +119,9 @@ class _Weighted(ChunkModel):
 
     def _test(self, rows: Block) -> tuple[Floats, Floats]:
         return self.team.test(rows, self.schema.n_outputs)
+
+    def _least_rows(self) -> int:
+        return REMNANT if self.trained else 1
 
     def _learn(self, chunk: Block, notes: Floats) -> int:
         size, seen = self.spec.chunk_size, self.first_tuples

@@ -13,12 +13,7 @@ from workbench.algorithms.columns import value_columns
 from workbench.algorithms.elementary import exp
 from workbench.core.arrays import Floats, Ints
 from workbench.core.kernel import kernel
-from workbench.core.moments import (
-    MEAN,
-    MOMENTS,
-    add_moments,
-    deviations,
-)
+from workbench.core.moments import MEAN, MOMENTS, SQUARES, add_moments, deviations
 from workbench.core.schema import Schema
 from workbench.core.seeds import generator
 
@@ -37,15 +32,24 @@ class HiddenLayer(NamedTuple):
     def draw(cls, schema: Schema, nodes: int, X: Floats, seed: int) -> "HiddenLayer":
         """Random weights, over inputs that are standardised as the rows X suggest."""
         first, width = value_columns(schema)
-        moments = np.zeros((MOMENTS, schema.n_features))
-        add_moments(moments, X)
-        mean, deviation = moments[MEAN].copy(), deviations(moments)
+        mean, deviation = _standard(X)
         # A feature that has not varied yet may do so later.
         scale = 1 / np.where(deviation > 0, deviation, np.maximum(abs(mean), 1))
         random = generator(seed, "hidden layer")
         weights = random.standard_normal((width, nodes)) / math.sqrt(schema.n_features)
         first = first if len(first) else np.zeros(schema.n_features, np.int64)
         return cls(mean, scale, first, weights, random.standard_normal(nodes))
+
+
+def _standard(X: Floats) -> tuple[Floats, Floats]:
+    """Each feature's mean and deviation, also where its squares would overflow."""
+    moments = np.zeros((MOMENTS, X.shape[1]))
+    add_moments(moments, X)
+    unit = np.where(abs(moments[[MEAN, SQUARES]]).max(axis=0) < 1e300, 1.0, 2.0**600)
+    if unit.max() > 1:
+        moments[:] = 0
+        add_moments(moments, X / unit)
+    return moments[MEAN] * unit, deviations(moments) * unit
 
 
 class Network(NamedTuple):
