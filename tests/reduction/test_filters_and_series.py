@@ -4,7 +4,17 @@ from scipy.spatial.distance import cdist
 from sklearn import decomposition
 
 from tests.support import easy_rows, shared
-from workbench import CBF, PAA, PCA, Block, ParameterError, Schema, SyntheticControl, TwoPatterns
+from workbench import (
+    CBF,
+    PAA,
+    PCA,
+    Block,
+    DataError,
+    ParameterError,
+    Schema,
+    SyntheticControl,
+    TwoPatterns,
+)
 
 
 @pytest.mark.parametrize("frames", [1, 5, 12, 17])
@@ -57,3 +67,13 @@ def test_generated_series_classify_the_archive_s(generator):
     real = np.loadtxt(shared(f"data/time-series/{generator.__name__}_TEST.tsv"))[:300]
     nearest = cdist(PAA().transform(real[:, 1:]), PAA().transform(rows.X)).argmin(axis=1)
     assert np.mean(rows.y[nearest] + 1 == real[:, 0]) > 0.85
+
+
+def test_values_near_the_largest_float_give_finite_results_or_a_clear_error():
+    schema, largest = Schema.numeric(4), np.finfo(float).max
+    X = np.random.default_rng(0).uniform(0.5, 1, (50, 4))
+    plain, huge = (PCA(2).build(schema).fit(Block.of(schema, X * u)).X for u in (1, 2.0**1023))
+    np.testing.assert_allclose(huge / 2.0**1023, plain)
+    np.testing.assert_allclose(PAA(3).transform(X * largest) / largest, PAA(3).transform(X))
+    with pytest.raises(DataError, match="1e308"):
+        PCA(1).build(schema).fit(Block.of(schema, [[largest] * 4, [-largest] * 4]))

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import cdist
 
-from workbench import CBF, CNN, ENN, RSP1, RSP2, RSP3, ChenJozwik, DataError
+from workbench import CBF, CNN, ENN, RSP1, RSP2, RSP3, Block, ChenJozwik, DataError, Feature, Schema
+from workbench.algorithms.reduction.groups import means
 
 ALL = [ENN(), CNN(), ChenJozwik(5), RSP1(5), RSP2(5), RSP3()]
 every_reducer = pytest.mark.parametrize("reducer", ALL, ids=repr)
@@ -173,3 +174,14 @@ def test_no_n_by_n_matrix(reducer):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < len(X) ** 2 / 4
+
+
+def test_means_take_no_memory_for_values_that_do_not_occur():
+    size = 200_000  # of rows and of values: a table of both would take 320 GB
+    schema = Schema((Feature("id", tuple(map(str, range(size)))),), ("a", "b"))
+    rows = Block.of(schema, np.arange(size)[:, None], np.zeros(size))
+    np.testing.assert_array_equal(means(rows, np.arange(size), schema, True).X, rows.X)
+
+
+def test_the_mean_of_huge_values_is_finite():
+    assert ChenJozwik(1).fit_resample([[1.5e308], [-1.5e308]], [0, 0])[0].tolist() == [[0]]

@@ -8,7 +8,7 @@ import numpy as np
 from workbench.algorithms.neighbors.distances import COSINE, DTW
 from workbench.algorithms.neighbors.search import Points
 from workbench.algorithms.reduction.reducer import MADE, Ruler, Steps
-from workbench.core.arrays import Floats, Ints
+from workbench.core.arrays import Array, Bools, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
 from workbench.core.schema import Schema
@@ -97,33 +97,40 @@ def means(rows: Block, group: Ints, schema: Schema, by_class: bool) -> Block:
     It has its rows' weighted mean, their commonest nominal values and their mean weight. The mean
     of one row is that row, and keeps its id.
     """
-    cells, cell = np.unique(group * schema.n_outputs + rows.y, return_inverse=True)
-    cell_group, cell_class = np.divmod(cells, schema.n_outputs)
     # The heaviest class of a group comes first, and so wins among prototypes that coincide.
-    order = np.lexsort((-np.bincount(cell, rows.w), cell_group))
-    if by_class:
-        member, y = np.argsort(order)[cell], cell_class[order]
-    else:
-        member, y = group, cell_class[order][np.diff(cell_group[order], prepend=-1) > 0]
+    _, y, first, member = _tally(group, rows.y, rows.w)
+    if not by_class:
+        member, y = group, y[first]
     X, known = np.full((len(y), rows.X.shape[1]), np.nan), np.zeros((len(y), rows.X.shape[1]))
     _average(rows.X, rows.w, member, X, known)
     for j in np.flatnonzero(schema.cardinalities):
-        present, size = ~np.isnan(rows.X[:, j]), schema.cardinalities[j]
-        keys = member[present] * size + rows.X[present, j].astype(np.int64)
-        tally = np.bincount(keys, rows.w[present], len(y) * size).reshape(-1, size)
-        X[:, j] = np.where(known[:, j] > 0, tally.argmax(axis=1), np.nan)
+        present = ~np.isnan(rows.X[:, j])
+        groups, values, first = _tally(member[present], rows.X[present, j], rows.w[present])[:3]
+        X[groups[first], j] = values[first]
     sizes, ids = np.bincount(member), np.empty(len(y), np.int64)
     ids[member] = rows.ids
     return Block(X, y, np.bincount(member, rows.w) / sizes, np.where(sizes == 1, ids, MADE))
 
 
+def _tally(group: Ints, codes: Array, w: Floats) -> tuple[Ints, Ints, Bools, Ints]:
+    """The pairs of a group and a code that occur, by group and then from the heaviest down.
+
+    Returns their groups, their codes, which of them lead their group, and each row's pair.
+    """
+    size = int(codes.max(initial=0)) + 1
+    pairs, pair = np.unique(group * size + codes.astype(np.int64), return_inverse=True)
+    order = np.lexsort((-np.bincount(pair, w), pairs // size))
+    groups, values = np.divmod(pairs[order], size)
+    return groups, values, np.diff(groups, prepend=-1) > 0, np.argsort(order)[pair]
+
+
 @kernel
 def _average(X: Floats, w: Floats, member: Ints, mean: Floats, known: Floats) -> None:
-    """A running mean, which is exact for identical rows."""
+    """A running mean, which is exact for identical rows. In halves, it cannot overflow."""
     for i in range(len(X)):
         row, weight = mean[member[i]], known[member[i]]
         for j in range(X.shape[1]):
             if not math.isnan(X[i, j]):
-                step = (X[i, j] - row[j]) * (w[i] / (weight[j] + w[i]))
-                row[j] = row[j] + step if weight[j] > 0 else X[i, j]
+                step = (X[i, j] / 2 - row[j] / 2) * (w[i] / (weight[j] + w[i]))
+                row[j] = 2 * (row[j] / 2 + step) if weight[j] > 0 else X[i, j]
                 weight[j] += w[i]

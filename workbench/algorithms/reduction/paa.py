@@ -14,6 +14,8 @@ from workbench.core.kernel import kernel
 from workbench.core.schema import Feature, Schema
 from workbench.core.stream import Filter, Transform
 
+_SHRINK = 2.0**-40  # so that sums cannot overflow; a power of two changes no digit
+
 
 class PAA(Filter):
     """Shortens each series to the means of a few equal frames.
@@ -84,6 +86,6 @@ def _frame_means(X: Floats, out: Floats) -> None:
             for j in range(start // frames, (end + frames - 1) // frames):
                 if not math.isnan(X[i, j]):
                     share = min(end, (j + 1) * frames) - max(start, j * frames)
-                    total += share * X[i, j]
+                    total += share * (X[i, j] * _SHRINK)
                     known += share
-            out[i, frame] = total / known if known else math.nan
+            out[i, frame] = total / known / _SHRINK if known else math.nan

@@ -10,12 +10,13 @@ from workbench.core.arrays import Floats
 from workbench.core.blas import one_blas_thread
 from workbench.core.block import Block
 from workbench.core.component import param
-from workbench.core.errors import ParameterError
+from workbench.core.errors import DataError, ParameterError
 from workbench.core.kernel import kernel
 from workbench.core.schema import Feature, Schema
 from workbench.core.stream import Filter, Transform
 
 MAX_FEATURES = 20_000
+_SHRINK = 2.0**-40  # so that sums cannot overflow; a power of two changes no digit
 
 
 class PCA(Filter):
@@ -89,8 +90,9 @@ class _Projection(Transform):
 
     def _refit(self, X: Floats) -> None:
         known = ~np.isnan(X)
-        self.mean = np.where(known, X, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
-        X = np.where(known, X - self.mean, 0)
+        X = X * _SHRINK
+        mean = np.where(known, X, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+        self.mean, X = mean / _SHRINK, np.where(known, X - mean, 0)
         X /= np.abs(X).max() or 1  # so that squares cannot overflow
         with one_blas_thread():
             if len(X) >= X.shape[1]:
@@ -112,6 +114,10 @@ class _Projection(Transform):
         out[:, len(self.axes) :] = X[:, ~self.numeric]
         numbers = X if self.numeric.all() else X.compress(self.numeric, axis=1)
         _multiply(numbers, self.mean, self.axes, out)
+        if not np.isfinite(out[:, : len(self.axes)]).all():
+            raise DataError(
+                "PCA overflows on values near 1e308. Mark them as missing, or use smaller units."
+            )
         return out
 
 
