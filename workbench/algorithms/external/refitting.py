@@ -11,6 +11,7 @@ import numpy as np
 
 from workbench.core import clock
 from workbench.core.arrays import Floats, Matrix
+from workbench.core.blas import one_blas_thread
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.learner import Event, Model
@@ -28,7 +29,7 @@ _turn = threading.RLock()
 @contextmanager
 def _alone() -> Iterator[None]:
     """One classifier at a time: LIBSVM's random state and Python's warning filters are global."""
-    with _turn, warnings.catch_warnings(), _openmp().limit(limits=1):
+    with _turn, warnings.catch_warnings(), _openmp().limit(limits=1), one_blas_thread():
         warnings.simplefilter("ignore")  # such as slow convergence, at every refit
         yield
 
@@ -200,7 +201,7 @@ class _Encoder:
 
     def observe(self, X: Matrix) -> None:
         if isinstance(X, np.ndarray):
-            self.sums += np.nansum(X, axis=0)
+            self.sums += np.nansum(X.clip(-_LARGEST, _LARGEST), axis=0)
             self.seen += np.sum(~np.isnan(X), axis=0)
 
     def __call__(self, X: Matrix) -> Matrix:
