@@ -11,8 +11,8 @@ COUNT, MEAN, SQUARES, MOMENTS = range(4)  # the rows of a table with a column pe
 
 
 @kernel(inline=True)
-def moments_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float, float]:
-    """A feature's mean and deviation with one more value, which stays in the table if `keep`.
+def variance_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float, float]:
+    """A feature's mean and variance with one more value, which stays in the table if `keep`.
 
     Counting the value itself bounds what the first few rows can come to.
     """
@@ -22,7 +22,14 @@ def moments_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float
     squares = min(table[SQUARES, j] + surprise * (value - mean), 1e308)  # never infinite
     if keep and not math.isnan(value):
         table[COUNT, j], table[MEAN, j], table[SQUARES, j] = count, mean, squares
-    return mean, math.sqrt(squares * share)
+    return mean, squares * share
+
+
+@kernel(inline=True)
+def moments_with(table: Floats, j: int, value: float, keep: bool) -> tuple[float, float]:
+    """`variance_with`, but with the deviation."""
+    mean, variance = variance_with(table, j, value, keep)
+    return mean, math.sqrt(variance)
 
 
 @kernel

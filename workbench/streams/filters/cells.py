@@ -24,7 +24,7 @@ class FilterCells(NamedTuple):
             values, starts = X.data, X.indptr.astype(np.int64)
             features = X.indices.astype(np.uint32)
         else:
-            values, starts = X.ravel(), np.arange(len(block) + 1) * X.shape[1]
+            values, starts = X.ravel(), np.arange(0, X.size + 1, X.shape[1])
             features = np.empty(0, np.uint32)
         teaches = block.learnable & learn
         return cls(values, np.empty(len(values)), starts, features, block.sparse, teaches)

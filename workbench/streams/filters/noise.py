@@ -1,5 +1,6 @@
 """Noise in the inputs, and in the labels."""
 
+import math
 from copy import deepcopy
 from statistics import NormalDist
 from typing import ClassVar
@@ -10,12 +11,14 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
-from workbench.core.moments import MOMENTS, moments_with
+from workbench.core.moments import MOMENTS, variance_with
 from workbench.core.schema import Schema
 from workbench.core.seeds import row_generator
 from workbench.core.stream import Filter, Transform
 from workbench.streams.filters.cells import FilterCells, row_of
 from workbench.streams.generators.base import add_label_noise
+
+_NOMINAL = -1.0  # in place of a variance
 
 
 class RandomTransform(Transform):
@@ -90,23 +93,29 @@ class _Blur(RandomTransform):
     def apply(self, block: Block, learn: bool = True) -> Block:
         cells = FilterCells.of(block, learn)
         self.random(learn).standard_normal(out=cells.out)
-        _blur(cells, self.schema.cardinalities, self.table, self.level, self.cut)
+        variances = np.empty_like(cells.out)
+        _blur(cells, self.schema.cardinalities, self.table, self.level, self.cut, variances)
         return cells.into(block)
 
 
 @kernel
-def _blur(cells: FilterCells, sizes: Ints, table: Floats, level: float, cut: float) -> None:
+def _blur(
+    cells: FilterCells, sizes: Ints, table: Floats, level: float, cut: float, variances: Floats
+) -> None:
     """Each cell's normal draw waits where its new value goes."""
     for i in range(len(cells.teaches)):
         values, out, features = row_of(cells, i)
+        teaches, spreads = cells.teaches[i], variances[cells.starts[i] :]
         for k in range(len(values)):
             j, value = features[k] if cells.sparse else k, values[k]
-            if not sizes[j]:
-                out[k] = value + level * out[k] * moments_with(table, j, value, cells.teaches[i])[1]
-            elif out[k] < cut and sizes[j] > 1:  # the draw's late digits pick another value
+            spreads[k] = _NOMINAL if sizes[j] else variance_with(table, j, value, teaches)[1]
+            if sizes[j] > 1 and out[k] < cut:  # the draw's late digits pick another value
                 out[k] = (value + 1 + int(abs(out[k]) * 1e9) % (sizes[j] - 1)) % sizes[j]
-            else:
+            elif sizes[j]:
                 out[k] = value
+    for k in range(len(variances)):  # in a loop of their own, the roots vectorise
+        blurred = cells.values[k] + level * cells.out[k] * math.sqrt(variances[k])
+        cells.out[k] = cells.out[k] if variances[k] == _NOMINAL else blurred
 
 
 class _Mislabel(RandomTransform):

@@ -9,12 +9,7 @@ from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
-from workbench.core.moments import (
-    MEAN,
-    MOMENTS,
-    deviations,
-    moments_with,
-)
+from workbench.core.moments import MEAN, MOMENTS, deviations, variance_with
 from workbench.core.schema import Schema
 from workbench.core.stream import Filter, Transform
 from workbench.streams.filters.cells import FilterCells, row_of
@@ -71,19 +66,26 @@ class _Scaler(Transform):
                 return block.with_inputs((block.X - origin) * factor)
             np.multiply(cells.values, factor[cells.features], out=cells.out)
             return cells.into(block)
-        (_standardise if self.standard else _stretch)(cells, self.schema.cardinalities, self.table)
+        if self.standard:
+            _standardise(cells, self.schema.cardinalities, self.table, np.empty_like(cells.out))
+        else:
+            _stretch(cells, self.schema.cardinalities, self.table)
         return cells.into(block)
 
 
 @kernel
-def _standardise(cells: FilterCells, sizes: Ints, table: Floats) -> None:
+def _standardise(cells: FilterCells, sizes: Ints, table: Floats, variances: Floats) -> None:
     for i in range(len(cells.teaches)):
         values, out, _ = row_of(cells, i)
-        teaches = cells.teaches[i]
+        teaches, spreads = cells.teaches[i], variances[cells.starts[i] :]
         for j in range(len(values)):
-            mean, deviation = moments_with(table, j, values[j], teaches)
-            scaled = 0.0 if deviation == 0 else (values[j] - mean) / deviation
-            out[j] = values[j] if sizes[j] else scaled
+            if sizes[j]:
+                out[j], spreads[j] = values[j], 1.0
+            else:
+                mean, spreads[j] = variance_with(table, j, values[j], teaches)
+                out[j] = values[j] - mean
+    for k in range(len(variances)):  # in a loop of their own, roots and divisions vectorise
+        cells.out[k] = 0.0 if variances[k] == 0 else cells.out[k] / math.sqrt(variances[k])
 
 
 @kernel
