@@ -1,15 +1,20 @@
 """Inputs of many shapes, made by none of the workbench's own generators."""
 
 from functools import cache
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from workbench import Block, Feature, Schema, Stream
+from workbench import Block, Feature, Schema, Stream, export
+from workbench.core import clock
 from workbench.core.stream import Reader
 
 CELLS = 4_000_000  # in a pool of rows; a longer stream goes round it
+LENGTHS = (1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000, 3_000_000, 10_000_000)
 CONCEPTS = 8  # in a pool, one after another
 
 
@@ -21,8 +26,13 @@ class Shape(NamedTuple):
     density: float = 1.0
 
 
+class Unsuited(Exception):
+    """A component does not take this shape, or so many rows."""
+
+
+PLAIN = "5 features"
 SHAPES = {
-    "5 features": Shape(),
+    PLAIN: Shape(),
     "1,000 features": Shape(features=1_000),
     "26 classes": Shape(classes=26),
     "nominal": Shape(features=50, values=8),
@@ -32,6 +42,7 @@ SHAPES = {
 
 
 @cache
+@clock.uncounted()
 def pool(shape: Shape, multi_label: bool) -> tuple[Schema, Block]:
     """Skewed positive inputs, whose classes follow noisy linear scores."""
     random = np.random.default_rng(7)
@@ -73,3 +84,36 @@ def stream_of(shape: Shape, rows: int, multi_label: bool = False) -> Stream:
             return Rows(schema)
 
     return _Pooled()
+
+
+@cache
+def folder() -> TemporaryDirectory[str]:
+    """It goes when the process ends."""
+    return TemporaryDirectory()
+
+
+@cache
+@clock.uncounted()
+def file_of(shape: Shape, rows: int, suffix: str, multi_label: bool = False) -> Path:
+    path = Path(folder().name, f"{'-'.join(map(str, (*shape, rows, multi_label)))}{suffix}")
+    if suffix in (".libsvm", ".ts"):
+        path.write_text(_foreign_text(shape, rows, suffix))
+    else:
+        export(stream_of(shape, rows, multi_label), path)
+    return path
+
+
+def _foreign_text(shape: Shape, rows: int, suffix: str) -> str:
+    """Rows in one of the two formats that the workbench reads but does not write."""
+    if shape.values or shape.missing:
+        raise Unsuited
+    schema, block = pool(shape, False)
+    block = block[: min(rows, len(block) // 10)].dense()
+    pairs = zip(block.X.tolist(), block.y.tolist(), strict=True)
+    if suffix == ".ts":
+        header = f"@classLabel true {' '.join(schema.classes)}\n@data\n"
+        lines = [f"{','.join(map(str, x))}:{schema.classes[y]}\n" for x, y in pairs]
+    else:
+        header = ""
+        lines = [f"{y} {' '.join(f'{j}:{v}' for j, v in enumerate(x, 1) if v)}\n" for x, y in pairs]
+    return header + "".join(islice(cycle(lines), rows))
