@@ -6,6 +6,7 @@ kernels can call the functions here; `lanes_compiler` gives them their bodies. A
 must lie inside an array, so arrays are `padded`.
 """
 
+import ctypes
 import math
 from typing import Any, TypeAlias
 
@@ -30,7 +31,7 @@ def padded(count: int) -> int:
 def zeros(shape: tuple[int, ...], dtype: np.dtype) -> Array:
     """An array that starts on a cache line, so that its lanes do not straddle two."""
     raw = np.zeros(math.prod(shape) * dtype.itemsize + _LINE, np.uint8)
-    return np.ndarray(shape, dtype, raw, -raw.ctypes.data % _LINE)
+    return np.ndarray(shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % _LINE)
 
 
 def table(rows: int, columns: int) -> Floats:

@@ -12,6 +12,7 @@ from workbench.core.learner import Model
 
 # Signals are searched as bytes, which takes a fraction of the time of a NumPy call.
 _WARNINGS = re.compile(bytes([WARNING]) + b"+")
+_DRIFT = bytes([DRIFT])
 
 
 class Guarded(Member):
@@ -39,27 +40,40 @@ class Guarded(Member):
         Of a `warner`'s alarms, those that a later one overtakes may be left out.
         """
         parts, warnings, resets = [], [], []
-        start = 0
+        # The model has learned the rows before `taught`. One that has just taken over catches up
+        # in its next call, which saves a call for each reset.
+        start = taught = 0
         while start < len(block):
-            piece = block[start : start + self.stride()]
-            outputs = self.model.test_then_train(piece)
-            warned, drift = self._react(piece, *mistakes(outputs, piece.y))
-            warnings += [start + row for row in warned]
-            if drift is not None:
-                resets.append(start + drift)
-                outputs = outputs[: drift + 1]
-            parts.append(outputs)
-            start += len(outputs)
+            end = start + self.stride()
+            outputs = self.model.test_then_train(block[taught:end])[start - taught :]
+            warned, drift, since = self._watch(start, *mistakes(outputs, block.y[start:end]))
+            warnings += warned
+            if drift is None:
+                if self.background:
+                    self.background.learn(block[since:end])
+                parts.append(outputs)
+                start = taught = end
+            else:
+                resets.append(drift)
+                parts.append(outputs[: drift + 1 - start])
+                start, taught = drift + 1, since if self.background else drift
+                self.replace(self.background or self.successor())
+                self._watch_afresh()
+        if taught < len(block):
+            self.model.learn(block[taught:])
         if len(parts) == 1:
             return parts[0], warnings, resets
         return np.concatenate(parts or [self.model.predict(block)]), warnings, resets
 
-    def _react(self, piece: Block, rows: Ints, errors: Floats) -> tuple[list[int], int | None]:
-        """Act on the errors up to the first drift. Returns where warnings began, and the drift."""
+    def _watch(self, start: int, rows: Ints, errors: Floats) -> tuple[list[int], int | None, int]:
+        """Follow the errors of `rows` after `start` up to the first drift, and heed warnings.
+
+        Returns where warnings began, the drift, and the first row for the background model.
+        """
         if self.monitor is None or not len(rows):
             self.age += len(rows)
-            return [], None
-        signals, drifted, _ = self.monitor.watch(errors).tobytes().partition(bytes([DRIFT]))
+            return [], None, start
+        signals, drifted, _ = self.monitor.watch(errors).tobytes().partition(_DRIFT)
         calm = len(signals)
         self.age += calm + len(drifted)
         if self.early_monitor:
@@ -70,21 +84,10 @@ class Guarded(Member):
             ongoing = self.background is not None
             began = [m.start() for m in _WARNINGS.finditer(signals) if m.start() or not ongoing]
             lapsed = calm > 0 and signals[-1] == STABLE
-        warned = [int(rows[k]) for k in began]
-        drift = int(rows[calm]) if drifted else None
-
-        since = 0
+        warned = [start + rows.item(k) for k in began]
         if lapsed:
             self.background = None
         elif warned:
-            self.background, since = self.successor(), warned[-1]
-        if drift is None:
-            if self.background:
-                self.background.learn(piece[since:])
-            return warned, None
-        if self.background is None:
-            self.background, since = self.successor(), drift
-        self.background.learn(piece[since : drift + 1])
-        self.replace(self.background)
-        self._watch_afresh()
-        return warned, drift
+            self.background = self.successor()
+        drift = start + rows.item(calm) if drifted else None
+        return warned, drift, warned[-1] if warned else start
