@@ -116,8 +116,10 @@ class Layout:
 
 
 def copy_rows(source: Array, target: Array) -> None:
-    """Fill the start of a longer array. As bytes, since NumPy copies fields one by one."""
-    target.reshape(-1).view(np.uint8)[: source.nbytes] = source.reshape(-1).view(np.uint8)
+    """Fill the start of a longer array. Records go as bytes: NumPy copies fields one by one."""
+    if source.dtype.names:
+        source, target = source.ravel().view(np.uint8), target.ravel().view(np.uint8)
+    target[: len(source)] = source
 
 
 def layout(schema: Schema, slots: int | None = None) -> Layout:

@@ -15,7 +15,8 @@ from workbench.algorithms.trees.nodes import (
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.views import TreeView
 
-_FIRST_BYTES = 1 << 14  # for each of nodes and records
+# Growing takes Python some 40 µs, which a forest's young trees would spend again and again.
+_FIRST_NODE_BYTES, _FIRST_RECORD_BYTES = 1 << 14, 1 << 16
 _LEAF = np.zeros(1, NODE)
 _LEAF[["feature", "parent", "other", "record"]] = (NONE, NONE, NONE, WAITING)
 
@@ -32,8 +33,8 @@ class TreeStorage:
         share = min(max(2 * node_bytes / (2 * node_bytes + record_bytes), 0.25), 0.9)
         node_limit = max(int(share * megabytes * 1e6 / node_bytes), 1)
         self.record_limit = max(int((1 - share) * megabytes * 1e6 / record_bytes), 2)
-        nodes = min(max(_FIRST_BYTES // node_bytes, 2 * layout.branches + 1), node_limit)
-        records = min(max(_FIRST_BYTES // record_bytes, 2), self.record_limit)
+        nodes = min(max(_FIRST_NODE_BYTES // node_bytes, 2 * layout.branches + 1), node_limit)
+        records = min(max(_FIRST_RECORD_BYTES // record_bytes, 2), self.record_limit)
         self.layout, self.statistics = layout, layout.allocate(records, seed)
         self.tree = TreeNodes(
             np.array([(0, 1, 0, records, layout.branches, node_limit, 0, 0)], HEAD),
