@@ -4,6 +4,7 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 from workbench.algorithms.neighbors.distances import Measuring
+from workbench.algorithms.neighbors.kd_tree import indexed
 from workbench.algorithms.neighbors.search import Points
 from workbench.algorithms.reduction.reducer import finish
 
@@ -40,6 +41,20 @@ def test_screening_never_changes_an_answer(X):
     among = stored.ranks(stored.X) + np.diag([np.inf] * len(stored))
     expected = among.argsort(axis=1, kind="stable")[:, :3]
     np.testing.assert_array_equal(finish(stored.nearest_others(3)), expected)
+
+
+@pytest.mark.parametrize("digits", [12, 2, 0])
+def test_a_tree_never_changes_an_answer(digits):
+    X = (RANDOM.normal(size=(12_000, 3)) * 3).round(digits)
+    X[RANDOM.integers(len(X), size=300)] = X[RANDOM.integers(40, size=300)]  # duplicates
+    plain, Q = points(X), np.vstack([X[:500], X[:500] + 0.005])
+    tree = indexed(plain.space, X)
+    assert (type(tree) is Points) == (digits == 0)  # a coarse grid is all ties
+    for k in (1, 5):
+        np.testing.assert_equal(tree.nearest(Q, k), plain.nearest(Q, k))
+    np.testing.assert_equal(finish(tree.nearest_others(3)), finish(plain.nearest_others(3)))
+    Q[3, 1] = np.nan
+    np.testing.assert_equal(tree.nearest(Q), plain.nearest(Q))
 
 
 def test_missing_values_are_left_out_as_in_scikit_learn():

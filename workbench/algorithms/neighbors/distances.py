@@ -30,6 +30,11 @@ class Space(NamedTuple):
     radius: int  # for DTW: how many steps apart two matched points may be
     nominal: Bools  # features that differ by 0 or 1; those with two values do so as numbers
 
+    @property
+    def plain(self) -> bool:
+        """Whether it is the Euclidean distance between rows of numbers."""
+        return self.kind == EUCLIDEAN and not self.nominal.any()
+
 
 class Measuring(Component):
     """The parameters of whatever measures distances."""

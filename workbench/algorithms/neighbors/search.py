@@ -10,13 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from workbench.algorithms.neighbors.distances import (
-    DTW,
-    EUCLIDEAN,
-    Space,
-    ranks_to,
-    workspace,
-)
+from workbench.algorithms.neighbors.distances import DTW, Space, ranks_to, workspace
 from workbench.algorithms.neighbors.nearest import any_below, insert
 from workbench.algorithms.neighbors.warping import WarpTables, warp_tables, warped_ranks_to
 from workbench.core.arrays import Array, Floats, Ints
@@ -139,8 +133,7 @@ class Points:
 
     @cached_property
     def _screen(self) -> Array | None:
-        plain = self.space.kind == EUCLIDEAN and not self.space.nominal.any()
-        return self._lifted(self.X, 0.0) if plain and len(self) else None
+        return self._lifted(self.X, 0.0) if self.space.plain and len(self) else None
 
     def _lifted(self, X: Floats, sign: float) -> Array | None:
         lifted = np.empty((len(X), X.shape[1] + 2), np.float32)

@@ -6,6 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from workbench.algorithms.neighbors.distances import Measuring
+from workbench.algorithms.neighbors.kd_tree import indexed
 from workbench.algorithms.neighbors.nearest import vote
 from workbench.algorithms.neighbors.search import Points
 from workbench.algorithms.reduction.partitioning import RSP3
@@ -68,6 +69,7 @@ class PrototypeModel(OnePassModel):
 
     def fit(self, block: Block) -> Iterator[float]:
         self._keep((yield from self.reduce(block[block.learnable].dense())).prototypes)
+        self.points = indexed(self.ruler.space, self.voters.X)  # they will not change
 
     def reduce(self, rows: Block) -> Steps[Reduction]:
         """Reduce dense, learnable rows as one set, and count the cost."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workbench.algorithms.neighbors.kd_tree import indexed
 from workbench.algorithms.neighbors.nearest import vote
 from workbench.algorithms.neighbors.search import Points
 from workbench.algorithms.reduction.reducer import Reducer, Ruler, Steps
@@ -25,7 +26,7 @@ class ENN(Reducer):
     k: int = param(3, "Neighbours that judge each row.", ge=1, le=1_000)
 
     def reduce(self, rows: Block, ruler: Ruler) -> Steps[Block]:
-        judges = yield from Points(ruler.space, rows.X).nearest_others(self.k)
+        judges = yield from indexed(ruler.space, rows.X).nearest_others(self.k)
         ruler.distances += len(rows) * (len(rows) - 1) // 2
         verdict = vote(judges, rows.y, rows.w, ruler.schema.n_outputs).argmax(axis=1)
         return rows[(verdict == rows.y) | (judges[:, 0] < 0)]
