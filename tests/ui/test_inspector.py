@@ -1,5 +1,7 @@
 """The inspector's panels, the time cursor, replay and Drift now."""
 
+import re
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -45,7 +47,7 @@ def test_keys_step_from_drift_to_drift_and_each_is_explained(qtbot, window, resu
     delay = result.learners[1].alarms[0] - 4000
     assert panel.table.cells[panel.table.currentRow()][:3] == ["4,000", "found", str(delay)]
     assert panel.sentence.text().startswith("The concept changed")
-    assert len(panel.histograms.charts) == 2
+    assert [title.partition(":")[0] for title in panel.histograms.charts] == ["Before", "After"]
 
 
 def test_features_show_when_the_relation_changed(qtbot, window, result):
@@ -133,3 +135,18 @@ def test_every_panel_shows_any_kind_of_stream_within_the_window(qtbot, window, s
             "Error" in text.text() for text in panel.findChildren(type(window.banner.message))
         )
     assert (window.width(), window.height()) == (1280, 720)
+
+
+def factory_file(folder):
+    """A time stamp first, long names and large values. The humidity moves at row 3,000."""
+    random, rows = np.random.default_rng(1), np.arange(6000)
+    pressure, humidity = random.normal(2400, 300, 6000), random.normal(45, 8, 6000)
+    table = np.column_stack([rows, pressure, humidity + 15 * (rows >= 3000), pressure > 2400])
+    header = "minute,Pressure in the line (kPa),Relative humidity of the hall,class"
+    np.savetxt(folder / "factory.csv", table, "%g", ",", header=header, comments="")
+    return Experiment(stream=folder / "factory.csv", learners=["HoeffdingTree"], detector=None)
+
+
+def test_a_split_on_large_values_is_written_out(qtbot, window, tmp_path):
+    run_to_end(qtbot, window, factory_file(tmp_path))
+    assert re.fullmatch(r"Pressure.* ≤ 2,\d{3}", inspect(qtbot, window, "Model").tree.condition(1))

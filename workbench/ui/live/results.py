@@ -7,6 +7,7 @@ from workbench.evaluation.metrics import format_value, metric
 from workbench.experiments.result import LearnerResult, Watch
 from workbench.ui.live.session import Session
 from workbench.ui.live.shown import ShownRun, short
+from workbench.ui.numbers import rounded
 from workbench.ui.table import TextTable
 from workbench.ui.theme import themes
 from workbench.ui.widgets import Tabs, chooser, column, row, tip
@@ -77,7 +78,7 @@ class Results(QFrame):
         for name, x in zip(run.names, learners, strict=True):
             alarms = _detector_cells(x.watches[0])[0:4:3] if watched else []
             fast = x.seconds > 0 and run.result.rows and not x.error
-            speed = f"{float(f'{run.result.rows / x.seconds:.2g}'):,.0f}" if fast else "–"
+            speed = rounded(run.result.rows / x.seconds) if fast else "–"
             name = f"(failed) {name}" if x.error else name
             cells.append([name, *figures(x, first), *alarms, speed, *figures(x, rest)])
         self.learners.fill(header if cells else [], cells, [*map(run.colour, range(len(cells)))])

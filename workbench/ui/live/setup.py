@@ -20,6 +20,7 @@ from workbench.ui.background import Background
 from workbench.ui.forms.editors import ComponentEditor, ListEditor
 from workbench.ui.forms.fields import TextField
 from workbench.ui.forms.form import Form
+from workbench.ui.numbers import rounded
 from workbench.ui.widgets import column, label, say, scrolled
 
 # What takes over when the stream changes kind and no chosen learner fits; by "multi-label".
@@ -172,5 +173,5 @@ def _look_at(stream: Stream) -> tuple[Schema, int | None]:
 def _facts(schema: Schema, rows: int | None) -> str:
     outputs = f"{schema.n_outputs:,} {'labels' if schema.multi_label else 'classes'}"
     words = [f"{schema.n_features:,} features", outputs]
-    words += [] if rows is None else ["about " * (rows > 100) + f"{float(f'{rows:.2g}'):,.0f} rows"]
+    words += [] if rows is None else ["about " * (rows > 100) + f"{rounded(rows)} rows"]
     return ", ".join(words + ["sparse"] * schema.sparse + ["uncertain"] * schema.uncertain)

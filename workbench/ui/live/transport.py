@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 from workbench.core.kernel import compiling
 from workbench.ui.actions import action
 from workbench.ui.live.session import SLOWEST, UNLIMITED, USUAL, Session, rows_per_second
+from workbench.ui.numbers import rounded
 from workbench.ui.theme import icon, theme, themes
 from workbench.ui.widgets import label, row, tip
 
@@ -142,7 +143,7 @@ class Transport(QWidget):
         if result.status == "preparing":
             return "Preparing…"
         if result.status == "running":
-            return f"{done}  ·  {float(f'{self._session.speed:.2g}'):,.0f} rows/s"
+            return f"{done}  ·  {rounded(self._session.speed)} rows/s"
         return f"{result.status.capitalize()} after {done}"
 
 
@@ -158,5 +159,5 @@ def _pace_words(position: int, rows: int) -> str:
     if pace is None:
         return "no limit"
     if position == USUAL or pace >= 100_000:
-        return f"{float(f'{rows / pace:.2g}'):g} s a run"
-    return f"{float(f'{pace:.2g}'):,g} /s"
+        return f"{rounded(rows / pace)} s a run"
+    return f"{rounded(pace)} /s"

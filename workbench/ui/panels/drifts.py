@@ -12,6 +12,7 @@ from workbench.experiments.incidents import Incident, dip, explain_rows, inciden
 from workbench.experiments.result import Result
 from workbench.ui.background import Background
 from workbench.ui.live.session import Session
+from workbench.ui.numbers import ends
 from workbench.ui.panels.base import Moment, Panel
 from workbench.ui.plots.bars import Bars
 from workbench.ui.plots.distributions import Distributions, class_entries, shown_classes
@@ -62,9 +63,9 @@ class DriftsPanel(Panel):
         chosen = max(0, bisect_right(every, moment.row, key=lambda incident: incident.row) - 1)
         first = max(0, chosen // (_LISTED // 2) * (_LISTED // 2) - _LISTED // 4)
         self.listed = every[first : first + _LISTED]
-        ends = [*(incident.row for incident in every[first + 1 :]), moment.result.rows]
+        untils = [*(incident.row for incident in every[first + 1 :]), moment.result.rows]
         self.table.blockSignals(True)
-        self.table.fill(_HEADER, list(map(partial(_cells, moment), self.listed, ends)))
+        self.table.fill(_HEADER, list(map(partial(_cells, moment), self.listed, untils)))
         if every and self.table.currentRow() != chosen - first:
             self.table.selectRow(chosen - first)
         self.table.blockSignals(False)
@@ -118,12 +119,12 @@ class DriftsPanel(Panel):
         else:
             low, high = np.quantile(both, (0.005, 0.995)) if len(both) else (0, 1)
             edges = np.linspace(low, high if high > low else low + 1, _BINS + 1)
-            kept, ticks = np.arange(_BINS), [f"{edges[0]:.3g}", f"{edges[-1]:.3g}"]
+            kept, ticks = np.arange(_BINS), ends(edges[0], edges[-1])
         charts = {}
-        for when, sample in zip(("before", "after"), found.samples, strict=True):
+        for when, sample in zip(("Before", "After"), found.samples, strict=True):
             cells = (np.arange(len(found.classes) + 1.0), edges)
             counts = np.histogram2d(sample.y, sample.X[:, change.column], cells)[0]
-            charts[f"{change.feature.name} {when}"] = counts[:, kept] / len(sample.y)
+            charts[f"{when}: {change.feature.name}"] = counts[:, kept] / len(sample.y)
         classes = shown_classes(balance.sum(axis=0))
         self.histograms.display(charts, classes, ticks, bool(names))
         shares = [

@@ -9,6 +9,7 @@ from workbench.core.schema import Schema
 from workbench.core.views import DensityView, TableView, TreeView, WeightsView
 from workbench.ui.background import Background
 from workbench.ui.live.session import Session
+from workbench.ui.numbers import ends
 from workbench.ui.panels.base import NOT_KEPT, Moment, Panel
 from workbench.ui.plots.bars import Bars
 from workbench.ui.plots.distributions import Distributions, class_entries, shown_classes
@@ -107,7 +108,7 @@ class ModelPanel(Panel):
             x = np.linspace(low.min(), high.max(), 120) if classes else np.linspace(0, 1, 120)
             deviation = np.maximum(deviation, x[1] - x[0] or 1)
             heights = np.exp(-0.5 * ((x - mean) / deviation) ** 2) / deviation
-            ticks = [f"{x[0]:.3g}", f"{x[-1]:.3g}"]
+            ticks = ends(x[0], x[-1])
         self.curves.display({"": heights * prior}, classes, ticks, j in view.frequencies)
         self.curves.setMinimumHeight(12 * self.curves.line)
         names = [f"{name}: {p:.0%}" for name, p in zip(schema.classes, prior[:, 0], strict=True)]

@@ -7,14 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from workbench.core.arrays import Bools, Floats
+from workbench.ui.numbers import figure
 from workbench.ui.plots.canvas import LEFT, Canvas
 from workbench.ui.theme import faded, theme
-
-
-def figure(value: float) -> str:
-    if not np.isfinite(value):
-        return "–"
-    return f"{value:,.0f}" if abs(value) >= 100 or value == round(value) else f"{value:.2g}"
 
 
 class Bars(Canvas):
@@ -76,7 +71,8 @@ class Bars(Canvas):
         if not 0 <= r < len(self.names):
             return ", ".join(self.columns)
         figures = (
-            f"{title}: {v:.4g}" for title, v in zip(self.columns, self.values[r], strict=True)
+            f"{title}: {figure(v, 4)}"
+            for title, v in zip(self.columns, self.values[r], strict=True)
         )
         return "\n".join([self.names[r], *figures])
 

@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from workbench.core.arrays import Floats
 from workbench.core.schema import Schema
 from workbench.core.views import TreeView
+from workbench.ui.numbers import figure
 from workbench.ui.plots.canvas import CENTRE, RIGHT, Canvas
 from workbench.ui.plots.distributions import shown_classes
 from workbench.ui.plots.plot import pen
@@ -86,7 +87,7 @@ class TreeFigure(Canvas):
         if np.isnan(threshold):
             known = 0 <= branch < len(feature.values)
             return f"{feature.name} = {feature.values[branch]}" if known else "option"
-        return f"{feature.name} {'>' if branch else '≤'} {threshold:.3g}"
+        return f"{feature.name} {'>' if branch else '≤'} {figure(threshold, 3)}"
 
     def draw(self, painter: QPainter) -> None:
         if self.listed:
