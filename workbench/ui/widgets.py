@@ -1,9 +1,10 @@
 """Small widgets that every view uses. Text given to them is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QScrollArea,
+    QSizePolicy,
     QStackedWidget,
     QToolButton,
     QVBoxLayout,
@@ -34,6 +36,37 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+class Remark(QLabel):
+    """One line in whatever room is left, shortened to fit."""
+
+    def __init__(self, side: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", "muted")
+        self.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        line = self.text().replace("\n", " ")
+        line = self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), line)
+
+
+class Readout(QLabel):
+    """Values in their curves' colours."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.RichText)
+        self.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setContentsMargins(0, 0, 14, 0)
+
+    def display(self, words: Iterable[tuple[str, str]]) -> None:
+        """Each is a colour and a text."""
+        spans = (f"<span style='color:{colour}'>{html.escape(x)}</span>" for colour, x in words)
+        self.setText("&nbsp;&nbsp; ".join(spans))
+
+
 def say(widget: QLabel, text: str) -> None:
     """Show a label only while it has something to say."""
     widget.setText(text)
@@ -51,7 +84,7 @@ def caption(text: str) -> str:
 
 
 def frame(role: str) -> QFrame:
-    """Roles: card, item, nested, notice, alert."""
+    """Roles: card, nested, notice, alert."""
     widget = QFrame()
     widget.setProperty("role", role)
     return widget
@@ -89,6 +122,12 @@ def chooser(name: str) -> QComboBox:
     box.setMinimumContentsLength(5)
     box.setMaxVisibleItems(20)
     return box
+
+
+def fit_title(box: QComboBox) -> None:
+    """Make a list that serves as a heading as wide as its choice, and its menu as wide as all."""
+    box.setFixedWidth(int(box.fontMetrics().horizontalAdvance(box.currentText()) * 1.2) + 38)
+    box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 30)
 
 
 def offer(box: QComboBox, entries: list[str], first: int = 0) -> None:

@@ -1,13 +1,23 @@
 """The card with the matrix, its figure, and what can be done with the chosen cell."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from workbench.evaluation.metrics import format_value, metric
 from workbench.experiments.grid.comparison import Cell, Comparison
 from workbench.ui.compare.matrix import Matrix
 from workbench.ui.compare.session import GridSession
-from workbench.ui.widgets import chooser, column, label, offer, restyle, row, tip, tool_button
+from workbench.ui.widgets import (
+    Remark,
+    chooser,
+    column,
+    fit_title,
+    offer,
+    restyle,
+    row,
+    tip,
+    tool_button,
+)
 
 
 class Board(QFrame):
@@ -22,9 +32,7 @@ class Board(QFrame):
         self.figure = chooser("Figure to compare")
         self.figure.setProperty("role", "heading")
         self.figure.activated.connect(lambda index: session.choose_metric(session.metrics[index]))
-        self.note, self.about = label(role="muted"), label(role="muted")
-        for words in (self.note, self.about):
-            words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.note, self.about = Remark(), Remark()
         self.matrix = Matrix()
         self.matrix.chosen.connect(self._describe)
         self.matrix.opened.connect(self.open_asked)
@@ -56,9 +64,7 @@ class Board(QFrame):
             self.note.setText(f"{unit}Mean ± standard deviation over seeds, with the best in bold.")
         else:
             self.note.setText("Each bar is one run: a learner on a stream, with one seed.")
-        width = self.fontMetrics().horizontalAdvance(self.figure.currentText())
-        self.figure.setFixedWidth(int(width * 1.2) + 38)
-        self.figure.view().setMinimumWidth(self.figure.view().sizeHintForColumn(0) + 30)
+        fit_title(self.figure)
         self._describe()
 
     def _describe(self) -> None:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QMenu,
     QProgressBar,
     QPushButton,
-    QSizePolicy,
     QToolButton,
     QWidget,
 )
@@ -24,7 +23,7 @@ from workbench.ui.background import Background
 from workbench.ui.compare.session import GridSession
 from workbench.ui.compare.setup import GridSetup
 from workbench.ui.theme import icon, theme, themes
-from workbench.ui.widgets import label, row, tip, tool_button
+from workbench.ui.widgets import Remark, row, tip, tool_button
 
 if TYPE_CHECKING:
     from workbench.ui.window import Window
@@ -58,9 +57,7 @@ class Controls(QWidget):
             menu.addAction(action(self, f"{title}…", partial(self._export, title, suffix)))
         menu.addAction(action(self, "Every cell as CSV…", self._export_cells))
         self.writing = Background(self, deliver_stale=True)
-        self.status = label(role="muted")
-        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.status = Remark(Qt.AlignmentFlag.AlignRight)
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.progress.setFixedWidth(140)
         self.save = tool_button(partial(attempt, self._save), "Save grid…")

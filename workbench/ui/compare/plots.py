@@ -1,13 +1,12 @@
 """The Compare view's pictures: curves with bands, a figure against time, and the diagram."""
 
-import html
 import math
 
 import numpy as np
 from PySide6.QtCore import QByteArray, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF, QTransform
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.core.arrays import Floats
 from workbench.evaluation.metrics import format_value, metric
@@ -19,7 +18,7 @@ from workbench.ui.plots.legend import Entry, Legend
 from workbench.ui.plots.over_rows import RowPlot
 from workbench.ui.plots.plot import Plot, compact, pen, percent
 from workbench.ui.theme import theme
-from workbench.ui.widgets import column
+from workbench.ui.widgets import Readout, column
 
 
 def _fit(plot: Plot, key: str, values: Floats) -> None:
@@ -28,8 +27,8 @@ def _fit(plot: Plot, key: str, values: Floats) -> None:
     plot.view.setYRange(values.min() - pad, values.max() + pad, padding=0)
 
 
-def _entries(labels: list[str], learners: list[int]) -> list[Entry]:
-    return [Entry("line", theme().colour(learner), labels[learner]) for learner in learners]
+def _entries(labels: list[str], learners: list[int], kind: str = "line") -> list[Entry]:
+    return [Entry(kind, theme().colour(learner), labels[learner]) for learner in learners]
 
 
 class Curves(QWidget):
@@ -38,9 +37,7 @@ class Curves(QWidget):
         self.bands: list[Band] = []
         self._key = ""
         self.legend = Legend()
-        self.readout = QLabel(textFormat=Qt.TextFormat.RichText)
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.readout = Readout()
         self.plot = RowPlot("Mean curves", labelled=True)
         self.plot.draw(self._draw_bands, -10)
         self.plot.hovered.connect(self._read_out)
@@ -82,8 +79,7 @@ class Curves(QWidget):
             for band in self.bands:
                 value = band.mean[np.abs(band.rows - row).argmin()]
                 words.append((theme().colour(band.learner).name(), format_value(self._key, value)))
-        spans = (f"<span style='color:{colour}'>{html.escape(x)}</span>" for colour, x in words)
-        self.readout.setText("&nbsp;&nbsp; ".join(spans))
+        self.readout.display(words)
 
 
 class AgainstTime(QWidget):
@@ -98,7 +94,7 @@ class AgainstTime(QWidget):
 
     def display(self, key: str, labels: list[str], points: list[Point]) -> None:
         self.points = points
-        self.legend.set_entries(_entries(labels, [point.learner for point in points]))
+        self.legend.set_entries(_entries(labels, [point.learner for point in points], "dot"))
         logs = np.log10([point.seconds for point in points])
         low, high = logs.min() - 0.25, logs.max() + 0.25
         ticks = [(place, format_value("seconds", 10**place)) for place in log_ticks(low, high)]

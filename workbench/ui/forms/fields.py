@@ -65,7 +65,7 @@ class TextField(Field):
         self.entry.setText("" if value is None else self.write(value))
 
     def read(self, text: str) -> Any:
-        return text.replace("\\t", "\t") if text == "\\t" else text
+        return "\t" if text == "\\t" else text
 
     def write(self, value: Any) -> str:
         return "\\t" if value == "\t" else str(value)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QMenu,
     QProgressBar,
     QPushButton,
-    QSizePolicy,
     QSlider,
     QToolButton,
     QWidget,
@@ -20,7 +19,7 @@ from workbench.ui.actions import action
 from workbench.ui.live.session import SLOWEST, UNLIMITED, USUAL, Session, rows_per_second
 from workbench.ui.numbers import rounded
 from workbench.ui.theme import icon, theme, themes
-from workbench.ui.widgets import label, row, tip
+from workbench.ui.widgets import Remark, label, row, tip
 
 _STEPS = (1, 10, 100, 1_000, 10_000)
 
@@ -55,9 +54,7 @@ class Transport(QWidget):
         self.pace_text = label(role="muted")
         self.at_drift = QCheckBox("Pause at drift")
         self.at_drift.toggled.connect(session.set_pause_at_drift)
-        self.status = label(role="muted")
-        self.status.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.status = Remark(Qt.AlignmentFlag.AlignRight)
         self.progress = QProgressBar(textVisible=False, maximum=1000)
         self.progress.setFixedWidth(90)
         self.tools = row(gap=2)  # for buttons that other parts of the window add

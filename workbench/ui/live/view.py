@@ -1,5 +1,7 @@
 """The Live view: Setup, the plots, the tables and the inspector around one session."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -65,7 +67,7 @@ class LiveView(QWidget):
                 self.rows.setSizes([plots + table - wanted, wanted])
                 self._fitted = wanted
 
-    def add_page(self, title: str, page: QWidget) -> None:
+    def add_page(self, title: str, page: QWidget | Callable[[], QWidget]) -> None:
         """Put a page beside the plots. A new run brings the plots back."""
         self.stage.add(title, page)
         self.stage.bar.show()

@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QTransform
 from PySide6.QtWidgets import QCheckBox
 
+from workbench.core import interrupt
 from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
-from workbench.core.errors import WorkbenchError
 from workbench.core.schema import Schema
 from workbench.core.stream import ENDLESS_ROWS
 from workbench.experiments.result import Result
@@ -107,8 +107,7 @@ class PrototypesPanel(Panel):
 
         def note(share: float) -> None:
             self._share = share
-            if self._background.superseded.is_set():
-                raise WorkbenchError("Another reduction is wanted.")
+            interrupt.check()
 
         job = moment.result.experiment
         learner, schema, rows = job.learners[moment.index], moment.schema, recent

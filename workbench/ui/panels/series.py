@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QPainter
 
 from workbench.core.arrays import Floats
 from workbench.core.schema import Schema
@@ -16,6 +15,7 @@ from workbench.experiments.result import Result
 from workbench.ui.background import Background
 from workbench.ui.live.session import Session
 from workbench.ui.panels.base import Moment, Panel
+from workbench.ui.plots.canvas import Canvas
 from workbench.ui.plots.plot import pen, thinned
 from workbench.ui.theme import faded, theme
 from workbench.ui.widgets import column, label, row, scrolled, tool_button
@@ -83,7 +83,7 @@ def _examples(experiment: Experiment, schema: Schema, frames: int) -> Examples:
     return {c: (X, PAA(frames=frames).transform(X)) for c, X in series.items()}
 
 
-class _Gallery(QWidget):
+class _Gallery(Canvas):
     """A strip for each class, all on one scale."""
 
     def __init__(self) -> None:
@@ -99,23 +99,20 @@ class _Gallery(QWidget):
         values = np.concatenate([[], *(X[~np.isnan(X)] for X, _ in examples.values())])
         low, high = np.quantile(values, [0.0005, 0.9995]) if len(values) else (0, 1)
         self._low, self._span = low, high - low or 1.0
-        self.setMinimumHeight(len(examples) * 5 * self.fontMetrics().height())
+        self.setMinimumHeight(len(examples) * 5 * self.line)
         self.update()
 
     def turn(self) -> None:
         self.front += 1
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        height, line = self.height() / max(len(self.examples), 1), self.fontMetrics().height()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for place, c in enumerate(self.examples):
-                strip = QRectF(2, place * height, self.width() - 6, height)
-                if strip.intersects(QRectF(event.rect())):
-                    painter.setPen(QColor(theme().text))
-                    painter.drawText(strip, Qt.AlignmentFlag.AlignTop, self.names[c])
-                    self._draw_class(painter, c, strip.adjusted(0, line, 0, -6))
+    def draw(self, painter: QPainter) -> None:
+        height = self.height() / max(len(self.examples), 1)
+        for place, c in enumerate(self.examples):
+            strip = QRectF(2, place * height, self.width() - 6, height)
+            if self.visibleRegion().intersects(strip.toRect()):
+                self.write(painter, strip, self.names[c], Qt.AlignmentFlag.AlignTop)
+                self._draw_class(painter, c, strip.adjusted(0, self.line, 0, -6))
 
     def _draw_class(self, painter: QPainter, c: int, box: QRectF) -> None:
         (series, frames), colour = self.examples[c], theme().colour(c)

@@ -1,6 +1,5 @@
 """One metric over the rows, for every learner."""
 
-import html
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
-from PySide6.QtWidgets import QComboBox, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
 from workbench.core.arrays import Array
 from workbench.evaluation.metrics import format_value, metric
@@ -17,7 +16,7 @@ from workbench.ui.plots.marks import draw_mark, spread
 from workbench.ui.plots.over_rows import RowPlot
 from workbench.ui.plots.plot import compact, pen, percent, thinned
 from workbench.ui.theme import theme
-from workbench.ui.widgets import column, row
+from workbench.ui.widgets import Readout, column, fit_title, row
 
 _SETTLING = 50  # rows; scores swing wildly before this, and should not set the scale
 
@@ -37,10 +36,7 @@ class MetricChart(QWidget):
         self.title.setAccessibleName("Metric")
         self.title.setMaxVisibleItems(30)
         self.title.activated.connect(self._choose)
-        self.readout = QLabel(textFormat=Qt.TextFormat.RichText)
-        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.readout.setContentsMargins(0, 0, 14, 0)
+        self.readout = Readout()
         self.plot = RowPlot("Metric over the rows", labelled=place == 0)
         self.plot.view.setMouseEnabled(x=True, y=False)
         self.plot.draw(self._draw_marks, 20)
@@ -69,11 +65,8 @@ class MetricChart(QWidget):
             self._keys = keys
             self.title.clear()
             self.title.addItems([metric(key).title for key in keys])
-            self.title.view().setMinimumWidth(self.title.view().sizeHintForColumn(0) + 30)
         self.title.setCurrentIndex(keys.index(self.key))
-        self.title.setFixedWidth(
-            int(self.fontMetrics().horizontalAdvance(self.title.currentText()) * 1.2) + 38
-        )
+        fit_title(self.title)
         self.plot.left.write = percent if metric(self.key).unit == "fraction" else compact
         self.redraw()
 
@@ -129,8 +122,7 @@ class MetricChart(QWidget):
             if len(x) and (at is None or at <= x[-1]):
                 value = y[-1] if at is None else y[np.abs(x - at).argmin()]
                 words.append((trace.colour.name(), format_value(self.key, float(value))))
-        spans = (f"<span style='color:{colour}'>{html.escape(x)}</span>" for colour, x in words)
-        self.readout.setText("&nbsp;&nbsp; ".join(spans))
+        self.readout.display(words)
 
     def _draw_marks(self, painter: QPainter, area: QRectF, to_pixels: QTransform) -> None:
         if self.hint and not any(len(trace.curve["row"]) for trace in self._traces):

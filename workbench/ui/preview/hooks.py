@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from workbench.core import interrupt
 from workbench.core.errors import ParameterError
 from workbench.core.stream import Stream
 from workbench.ui.actions import action
@@ -35,8 +34,7 @@ class DataHooks(QObject):
         self._window, live = window, window.live
         self._path = getattr(chosen_stream(window), "path", None)
         self._background = Background(self)
-        live.stage.add(TITLE, lambda: resolve_name("workbench.ui.preview.page:DataPage")(window))
-        live.stage.bar.show()
+        live.add_page(TITLE, lambda: resolve_name("workbench.ui.preview.page:DataPage")(window))
         live.setup.probed.connect(self._show_new_file)
         export = action(self, "S&tream as ARFF, CSV or Parquet…", self._ask_to_export)
         window.files.exports.addAction(export)
@@ -51,12 +49,12 @@ class DataHooks(QObject):
 
     def _ask_to_export(self) -> None:
         if self._background.busy:
-            self._window.banner.tell("An export is under way.", ("Cancel it", self._cancel))
+            self._window.banner.tell("An export is under way.", ("Cancel", self._background.cancel))
         else:
             self._window.files.attempt(self._export)
 
     def _export(self) -> None:
-        window, stop = self._window, self._background.superseded
+        window = self._window
         experiment = window.live.setup.experiment()
         if not (path := window.files.ask_to_save(_KINDS, "stream.arff")):
             return
@@ -64,14 +62,10 @@ class DataHooks(QObject):
         def write() -> int:
             from workbench.streams.files.export import export
 
-            with interrupt.interruptible(stop.is_set):
-                return export(experiment.stream, path, experiment.rows, experiment.seed)
+            return export(experiment.stream, path, experiment.rows, experiment.seed)
 
         def done(rows: int) -> None:
             window.banner.tell(f"Saved {rows:,} rows to {path}")
 
-        window.banner.tell(f"Writing {path}…", ("Cancel", self._cancel))
+        window.banner.tell(f"Writing {path}…", ("Cancel", self._background.cancel))
         self._background.submit(write, done, window.banner.alert)
-
-    def _cancel(self) -> None:
-        self._background.cancel()

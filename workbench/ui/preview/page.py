@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QMenu, QPushButton, QWidget
 
-from workbench.core import interrupt
 from workbench.core.errors import ParameterError
 from workbench.streams.files import preview as look
 from workbench.streams.files.file import File
@@ -106,22 +105,19 @@ class DataPage(QWidget):
     def _stream_changed(self) -> None:
         """Nothing is read for this page while it is hidden."""
         self._stale = not self.isVisible()
-        stream, stop = chosen_stream(self._window), self._background.superseded
+        stream = chosen_stream(self._window)
         if self._stale or stream is None:
             self._background.cancel()
             self._display(None)
             return
-
-        def work() -> look.Preview:
-            with interrupt.interruptible(stop.is_set):
-                return look.preview(stream)
-
         if not self.seen or getattr(self.seen.stream, "path", 0) != getattr(stream, "path", 1):
             self.search.clear()
             self._display(None)
             say(self.facts, "Reading…")
         self._background.submit(
-            work, self._display, lambda error: self._display(look.Preview(stream, error=error))
+            partial(look.preview, stream),
+            self._display,
+            lambda error: self._display(look.Preview(stream, error=error)),
         )
 
     def _display(self, seen: look.Preview | None) -> None:
