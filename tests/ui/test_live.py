@@ -52,6 +52,24 @@ def test_one_click_gives_a_drifting_plot(qtbot, window):
     assert table.cells[0][1] == f"{result.learners[0].metrics['accuracy']:.2%}"
 
 
+def test_five_clicks_compare_two_learners_on_a_chosen_stream(qtbot, window):
+    setup = window.live.setup
+    for button, search in ((setup.stream.button, "sea"), (setup.learners.items[1].button, "nai")):
+        assert not button.visibleRegion().isEmpty()
+        picker = open_picker(button)  # the first and third clicks
+        qtbot.keyClicks(picker.search, search)
+        entry = picker.list.visualItemRect(picker.list.item(0)).center()
+        qtbot.mouseClick(picker.list.viewport(), Qt.MouseButton.LeftButton, pos=entry)
+    click(window.live.transport.run_button)
+    qtbot.waitUntil(lambda: window.live.session.result.rows > 1000, timeout=PATIENCE)
+    wanted = Experiment(stream="SEA", learners=["HoeffdingTree", "NaiveBayes"])
+    assert window.live.session.result.experiment == wanted
+    assert [len(curve.getData()[0]) > 1 for curve in window.live.charts.metrics[0].curves] == [
+        True,
+        True,
+    ]
+
+
 def test_window_command_and_python_give_the_same_numbers(qtbot, window, capsys):
     setup = window.live.setup
     pick(setup.stream.button, "random tree")

@@ -1,6 +1,7 @@
 """A multi-label stream in the real window."""
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
@@ -18,6 +19,17 @@ def test_choosing_a_multi_label_stream_switches_the_learners(qtbot, window):
     offered = {cls.__name__ for cls in picker.shown}
     picker.close()
     assert {"MLAW", "SMART", "EaHTps"} <= offered and "HoeffdingTree" not in offered
+
+
+@pytest.mark.parametrize("name", ["OzaBag", "LeveragingBag", "ResetOnDrift"])
+def test_a_wrapper_is_offered_with_a_multi_label_base(qtbot, window, name):
+    stream = "MultiLabelGenerator"
+    window.show_experiment(Experiment(stream=stream, learners=["MajorityLabelSet"], rows=300))
+    settle(qtbot, window)
+    pick(window.live.setup.learners.add_button, name)
+    result = run_to_end(qtbot, window)
+    assert result.learners[1].learner == f"{name}(base=BinaryRelevance())"
+    assert result.learners[1].metrics["micro_f1"] > 0.3
 
 
 def test_the_label_views(qtbot, window):

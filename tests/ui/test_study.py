@@ -27,6 +27,10 @@ def test_the_study_runs_on_the_chosen_data_and_exports(qtbot, window, tmp_path, 
     assert (result.experiment.stream, result.rows, len(result.learners)) == (own.stream, 300, 12)
     assert window.live.stage.current == "Trade-off"
 
+    names = [item.button.text() for item in window.live.setup.learners.items]
+    assert names[:5] == ["No reduction", "ENN", "CNN", "RSP3", "ENN + CNN"]
+    assert len(set(names)) == 12
+
     view = study.page
     window.grab()
     point = next(point for point in view.points if point.learner == 5)

@@ -60,6 +60,7 @@ class Study(QObject):
     def _run(self, before: Experiment | None, study: Experiment) -> None:
         self._window.show_experiment(study)
         self._live.start()
+        self._live.session.set_learner(len(study.learners) - 1)  # the first reduces nothing
         if before and before != study:
             self._window.banner.tell(
                 f"Setup now holds the study: {len(study.learners)} ways to reduce this data.",

@@ -44,7 +44,7 @@ class CompareView(QWidget):
         rows = splitter(
             Qt.Orientation.Vertical, {self.board: 305, self.findings: 330}, self.findings
         )
-        columns = splitter(Qt.Orientation.Horizontal, {self.setup: 280, rows: 980}, rows)
+        columns = splitter(Qt.Orientation.Horizontal, {self.setup: 290, rows: 970}, rows)
         column(self.controls, columns, on=self, gap=8).setStretchFactor(columns, 1)
         self._settle = QTimer(self, singleShot=True, interval=200)
         self._settle.timeout.connect(self._take_setup)

@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from workbench.core.component import Component, notation
 from workbench.core.errors import ParameterError
+from workbench.core.learner import Learner
 from workbench.core.parameters import Parameter, parameters
+from workbench.experiments.naming import step_names
 from workbench.ui.forms.fields import Field, Fits
 from workbench.ui.forms.form import Form, anything
-from workbench.ui.forms.picker import Picker, PickerButton, offered
+from workbench.ui.forms.picker import Picker, PickerButton, first_values, offered
 from workbench.ui.theme import icon, swatch, theme, themes
 from workbench.ui.widgets import column, discard, frame, label, row, say, tip, tool_button
 
@@ -31,7 +33,9 @@ class ComponentEditor(QFrame):
         self.button = PickerButton()
         self.button.setAccessibleName(f"Choose the {base.kind}")
         self.button.clicked.connect(self._pick)
-        self.fold = tool_button(lambda: self.unfold(self._body.isHidden()), help="Parameters")
+        self.fold = tool_button(
+            lambda: self.unfold(self._body.isHidden()), help="Parameters", role="slim"
+        )
         self._body = frame("nested")
         self._place = column(on=self._body)
         self._place.setContentsMargins(8, 2, 0, 2)
@@ -69,7 +73,7 @@ class ComponentEditor(QFrame):
         """
         if self.form and self.form.cls is cls:
             return
-        values, present = {}, None
+        values, present = first_values(cls, self._fits) or {}, None
         with suppress(ParameterError):
             present = self.form.value() if self.form else None
         wrapped, inner = parameters(cls).get(self.base.kind), getattr(present, self.base.kind, None)
@@ -149,6 +153,10 @@ class ListEditor(QWidget):
                 errors.append(error)
         if errors:
             raise errors[0]
+        if issubclass(self.base, Learner):
+            # Where only their steps tell learners apart, they are named as in the results.
+            for item, name in zip(self.items, step_names(values) or (), strict=False):
+                item.button.name(name)
         return tuple(values)
 
     def set_value(self, components: Sequence[Component] | None) -> None:
@@ -171,7 +179,7 @@ class ListEditor(QWidget):
         if self._coloured:
             item.colour = next(n for n in count() if all(n != x.colour for x in self.items))
         item.header.addWidget(
-            tool_button(lambda: self.remove(item), picture="close", help="Remove")
+            tool_button(lambda: self.remove(item), picture="close", help="Remove", role="slim")
         )
         item.changed.connect(self.changed)
         self.items.append(item)
@@ -197,7 +205,9 @@ class ComponentField(Field):
         self.editor = ComponentEditor(parameter.base, fits, folded=True)
         self.editor.changed.connect(self.changed)
         if parameter.optional:
-            self.editor.header.addWidget(tool_button(self._clear, picture="close", help="Use none"))
+            self.editor.header.addWidget(
+                tool_button(self._clear, picture="close", help="Use none", role="slim")
+            )
         column(self.editor, on=self)
 
     def value(self) -> Any:

@@ -1,6 +1,7 @@
 """A searchable list of components, each with its one line of description."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QSize, Qt
@@ -28,25 +29,34 @@ from PySide6.QtWidgets import (
 
 from workbench.core import registry
 from workbench.core.component import Component
+from workbench.core.errors import ParameterError
 from workbench.core.parameters import parameters
 from workbench.ui.forms.fields import Fits
 from workbench.ui.theme import theme
 from workbench.ui.widgets import caption, column, tip
 
 _SUMMARY = Qt.ItemDataRole.UserRole
+# For wrappers whose own base does not suit the stream: multi-label, very wide, or both.
+_OTHER_BASES = ("BinaryRelevance", "SGD", "BinaryRelevance(base=SGD)")
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 def offered(base: type[Component], fits: Fits) -> list[type[Component]]:
-    """The classes that a form can fill in, and whose defaults suit the stream."""
-    classes = []
-    for cls in registry.components(base.kind):
-        required = [p for p in parameters(cls).values() if p.required]
-        if issubclass(cls, base) and (
-            all(p.form != "value" for p in required) if required else fits(cls())
-        ):
-            classes.append(cls)
-    return classes
+    classes = (cls for cls in registry.components(base.kind) if issubclass(cls, base))
+    return [cls for cls in classes if first_values(cls, fits) is not None]
+
+
+def first_values(cls: type[Component], fits: Fits) -> dict[str, Any] | None:
+    """What its form starts with. None if no form can fill it in, or it cannot suit the stream."""
+    if required := [p for p in parameters(cls).values() if p.required]:
+        return {} if all(p.form != "value" for p in required) else None
+    if fits(cls()):
+        return {}
+    for spec in _OTHER_BASES if "base" in parameters(cls) else ():
+        with suppress(ParameterError):
+            if fits(wrapper := cls(base=spec)):
+                return wrapper.changed()
+    return None
 
 
 class PickerButton(QPushButton):
@@ -75,7 +85,7 @@ class PickerButton(QPushButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         room = self._room() - self.fontMetrics().horizontalAdvance(self._title) - 6
-        if self._remark and room > 30:
+        if self._remark and room > 2.5 * self.fontMetrics().height():
             with QPainter(self) as painter:
                 light = self.font()
                 light.setWeight(QFont.Weight.Normal)

@@ -37,7 +37,7 @@ class LiveView(QWidget):
         self.stage.changed.connect(self._place_tabs)
         self._place_tabs(self.stage.current)
         self.rows = splitter(Qt.Orientation.Vertical, {card: 520, self.results: 135}, card)
-        parts: dict[QWidget, int] = {self.setup: 280, self.rows: 650, self.inspector: 330}
+        parts: dict[QWidget, int] = {self.setup: 290, self.rows: 640, self.inspector: 330}
         self.columns = splitter(Qt.Orientation.Horizontal, parts, self.rows)
         self.page = column(self.transport, self.columns, on=self, gap=8)
         self.page.setStretchFactor(self.columns, 1)
