@@ -150,3 +150,26 @@ def factory_file(folder):
 def test_a_split_on_large_values_is_written_out(qtbot, window, tmp_path):
     run_to_end(qtbot, window, factory_file(tmp_path))
     assert re.fullmatch(r"Pressure.* ≤ 2,\d{3}", inspect(qtbot, window, "Model").tree.condition(1))
+
+
+def test_a_change_that_raised_no_alarm_is_explained_at_the_cursor(qtbot, window, tmp_path):
+    run_to_end(qtbot, window, factory_file(tmp_path))
+    assert not inspect(qtbot, window, "Drifts").here.isVisible()
+    window.live.session.set_cursor(3000)
+    click(inspect(qtbot, window, "Drifts").here)
+    sentence = inspect(qtbot, window, "Drifts").sentence
+    assert sentence.text().startswith("Row 3,000. The inputs changed: Relative humidity")
+    window.live.session.set_cursor(1000)
+    assert inspect(qtbot, window, "Drifts").explanation is None
+
+
+def test_the_boundary_does_not_open_on_a_time_stamp(qtbot, window, tmp_path):
+    run_to_end(qtbot, window, factory_file(tmp_path))
+    assert list(inspect(qtbot, window, "Boundary").plane.spans) == [1, 2]
+
+
+def test_an_ensemble_opens_on_its_members_after_a_tree_was_shown(qtbot, window):
+    run_to_end(qtbot, window, TURNING.replace(learners=["HoeffdingTree", "OzaBag(size=2)"]))
+    assert inspect(qtbot, window, "Model").tree.isVisible()
+    window.live.session.set_learner(1)
+    assert inspect(qtbot, window, "Model").bars.isVisible()

@@ -7,6 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QTransform
 
+from workbench.core.block import Block
 from workbench.core.schema import Schema
 from workbench.experiments.regions import Plane, plane_at, span_of
 from workbench.experiments.result import Result
@@ -52,8 +53,8 @@ class BoundaryPanel(Panel):
         schema, snapshot = moment.schema, moment.snapshot
         if not self._moment or self._moment.run.number != moment.run.number:
             self._spans, self.plane = {}, None
-            numeric_first = np.argsort(schema.cardinalities > 0, kind="stable")
-            for box, first in zip(self.axes, numeric_first.tolist(), strict=False):
+            usable = _best_axes(schema, snapshot.recent if snapshot else None)
+            for box, first in zip(self.axes, usable, strict=False):
                 offer(box, [feature.name for feature in schema.features], first)
         self._moment = moment
         columns = [box.currentIndex() for box in self.axes]
@@ -115,3 +116,11 @@ class BoundaryPanel(Panel):
                 pg.functions.ndarray_from_qpolygonf(polygon)[:] = points
                 painter.setPen(pen(colour, width))
                 painter.drawPoints(to_pixels.map(polygon))
+
+
+def _best_axes(schema: Schema, rows: Block | None) -> list[int]:
+    """Numeric features first, then nominal ones, then constants and clocks, which never fall."""
+    dull = (schema.cardinalities > 0).astype(int)
+    if rows is not None and len(rows) >= 20:  # fewer may rise by chance
+        dull[~(np.diff(rows.X, axis=0) < 0).any(axis=0)] = 2
+    return np.argsort(dull, kind="stable").tolist()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.core.schema import Schema
 from workbench.evaluation.change.explanation import Explanation
-from workbench.experiments.incidents import Incident, dip, explain_rows, incidents
+from workbench.experiments.incidents import Incident, dip, explain_drift, explain_rows, incidents
 from workbench.experiments.result import Result
 from workbench.ui.background import Background
 from workbench.ui.live.session import Session
@@ -19,7 +19,7 @@ from workbench.ui.plots.distributions import Distributions, class_entries, shown
 from workbench.ui.plots.legend import Legend
 from workbench.ui.table import TextTable
 from workbench.ui.theme import theme
-from workbench.ui.widgets import column, label, say, scrolled, tip
+from workbench.ui.widgets import column, label, row, say, scrolled, tip, tool_button
 
 _HEADER = ["Row", "Verdict", "Delay", "Dip", "Back in"]
 _LISTED = 60  # around the chosen one
@@ -39,6 +39,7 @@ class DriftsPanel(Panel):
         self.listed: list[Incident] = []
         self.explanation: Explanation | None = None
         self._asked: tuple[object, ...] = ()
+        self._own_row: int | None = None  # explained in place of a drift while the cursor is there
         self._theme = theme()
         self._background = Background(self)
         self.table = TextTable("Drifts and alarms", text_columns=2, padding=14)
@@ -52,7 +53,8 @@ class DriftsPanel(Panel):
         self.evidence, content = QWidget(), QWidget()
         column(self.features, self.histograms, self.legend, on=self.evidence)
         column(self.sentence, self.evidence, None, on=content)
-        column(self.table, scrolled(content), on=self).setStretch(1, 1)
+        self.here = tool_button(self._choose_cursor, role="link")
+        column(self.table, row(self.here, None), scrolled(content), on=self, gap=3).setStretch(2, 1)
 
     @classmethod
     def fits(cls, result: Result, schema: Schema) -> bool:
@@ -66,23 +68,40 @@ class DriftsPanel(Panel):
         untils = [*(incident.row for incident in every[first + 1 :]), moment.result.rows]
         self.table.blockSignals(True)
         self.table.fill(_HEADER, list(map(partial(_cells, moment), self.listed, untils)))
-        if every and self.table.currentRow() != chosen - first:
+        cursor = self.session.cursor
+        self._own_row = cursor if cursor == self._own_row else None
+        if self._own_row:
+            self.table.setCurrentCell(-1, -1)
+        elif every and self.table.currentRow() != chosen - first:
             self.table.selectRow(chosen - first)
         self.table.blockSignals(False)
         self.table.fit_height(4)
         self.table.setHidden(not every)
-        racing = moment.result.status == "running" and self.session.cursor is None
-        if not every or (racing and moment.row > _FOLLOWED):
+        self.here.setText(f"What changed at row {moment.row:,}?")
+        explained = self._own_row or (every and every[chosen].row)
+        self.here.setVisible(bool(cursor) and cursor != explained)
+        experiment = moment.result.experiment
+        racing = moment.result.status == "running" and cursor is None
+        if self._own_row:
+            self._ask(
+                moment.row,
+                partial(explain_drift, experiment.stream, moment.row, seed=experiment.seed),
+            )
+        elif not every or (racing and moment.row > _FOLLOWED):
             self._asked = ()
             self._background.cancel()
             self._say("Choose one to have it explained." if every else "No drift or alarm so far.")
-            return
-        experiment, incident = moment.result.experiment, every[chosen]
-        asked = (experiment.stream, experiment.seed, incident.before, incident.after)
-        if asked != self._asked:
+        else:
+            sides = every[chosen].before, every[chosen].after
+            self._ask(
+                every[chosen].row, partial(explain_rows, experiment.stream, experiment.seed, *sides)
+            )
+
+    def _ask(self, at: int, work: "partial[Explanation]") -> None:
+        if (asked := (work.args, work.keywords)) != self._asked:
             self._asked = asked
-            self._say(f"Comparing the rows on either side of row {incident.row:,}…")
-            self._background.submit(partial(explain_rows, *asked), self._explain, self._say)
+            self._say(f"Comparing the rows on either side of row {at:,}…")
+            self._background.submit(work, self._explain, self._say)
         elif self.explanation and self._theme is not theme():
             self._show_feature(self.features.chosen or 0)
 
@@ -90,13 +109,17 @@ class DriftsPanel(Panel):
         if 0 <= index < len(self.listed):
             self.session.set_cursor(self.listed[index].row)
 
+    def _choose_cursor(self) -> None:
+        self._own_row = self.session.cursor
+        self.session.moment_changed.emit()
+
     def _say(self, text: str) -> None:
         self.explanation = None
         say(self.sentence, text)
         self.evidence.hide()
 
     def _explain(self, found: Explanation) -> None:
-        self._say(found.sentence)
+        self._say(f"Row {self._own_row:,}. {found.sentence}" if self._own_row else found.sentence)
         if found.features:
             self.explanation, top = found, found.features[:_FEATURES]
             values = np.array([(f.moved, f.relation) for f in top]).round(2)

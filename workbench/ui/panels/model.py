@@ -61,6 +61,8 @@ class ModelPanel(Panel):
 
     def _take(self, schema: Schema, views: list[Any]) -> None:
         self._schema, self.views = schema, views
+        if self.part.count() < 2:  # the only part was no choice, and should not be kept as one
+            self.part.clear()
         offer(self.part, [view.title for view in views])
         self.part.setHidden(len(views) < 2)
         self._draw()
@@ -98,9 +100,8 @@ class ModelPanel(Panel):
         j, classes = self.feature.currentIndex(), shown_classes(view.prior)
         prior = view.prior[:, None] / (view.prior.sum() or 1)
         if j in view.frequencies:
-            shares = view.frequencies[j] / view.frequencies[j].sum(axis=1, keepdims=True).clip(
-                1e-12
-            )
+            counts = view.frequencies[j]
+            shares = counts / counts.sum(axis=1, keepdims=True).clip(1e-12)
             heights, ticks = shares[:, :_VALUES], list(schema.features[j].values[:_VALUES])
         else:
             mean, deviation = (np.nan_to_num(x[:, j : j + 1]) for x in (view.mean, view.deviation))

@@ -74,6 +74,8 @@ class HeatMap(Canvas):
         if self.inscribe and width > 2.2 * self.line and height > self.line:
             for r, c in np.ndindex(rows, columns):
                 box = QRectF(area.left() + c * width, r * height, width, height)
+                painter.setPen(pen(theme().surface))
+                painter.drawRect(box)
                 colour = theme().on_accent if abs(self.strength[r, c]) > 0.6 else theme().text
                 self.write(painter, box, self.inscribe(r, c), CENTRE, colour)
         if self.pointer is not None:
