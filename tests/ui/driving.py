@@ -1,8 +1,9 @@
 """Doing in the window what a user would."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QApplication, QMenu
 
 from workbench.ui.background import Background
 from workbench.ui.forms.picker import Picker
@@ -13,6 +14,17 @@ PATIENCE = 120_000  # milliseconds; a first run compiles
 
 def click(widget):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+
+def drop(widget, *paths):
+    """Drop files on a widget. Qt hands them on to the first parent that takes them."""
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    top = widget.window()
+    at = widget.mapTo(top, widget.rect().center())
+    rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
+    for event in (QDragEnterEvent(at, *rest), QDropEvent(QPointF(at), *rest)):
+        QApplication.sendEvent(top.windowHandle(), event)
 
 
 def named(menu, title):

@@ -6,8 +6,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
 from tests.experiments.troublemakers import _Waits
-from tests.ui.driving import PATIENCE, click, named, pick, type_into
-from workbench import Grid, ParameterError, load_comparison, load_grid, save_grid
+from tests.ui.driving import PATIENCE, click, drop, named, pick, type_into
+from workbench import File, Grid, ParameterError, load_comparison, load_grid, save_grid
 from workbench.ui.compare.sweeps import listed_values
 from workbench.ui.files import dialogs
 
@@ -143,3 +143,13 @@ def test_save_and_export_belong_to_the_page_in_view(qtbot, window, tmp_path, mon
         (tmp_path / saved).unlink()
         shown = [entry for entry in window.file_menu.actions() if entry.isVisible()]
         assert [entry for entry in shown if entry.text() == "&Export"] == [exports.menuAction()]
+
+
+def test_dropped_files_join_the_streams(window, tmp_path):
+    view, paths = page(window), [tmp_path / "a.csv", tmp_path / "b.csv"]
+    before = view.setup.streams.value()
+    for path in paths:
+        path.write_text("x,class\n1,a\n2,b\n")
+    drop(view.board, *paths)
+    assert window.pages.current == "Compare"
+    assert view.setup.streams.value() == (*before, *map(File, paths))

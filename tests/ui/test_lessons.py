@@ -237,3 +237,24 @@ def test_a_teachers_lesson_is_listed_and_a_broken_one_says_where(window):
     assert "<b>Mine</b>" in page.buttons and len(page.cards) == len(FILES) + 2
     with pytest.raises(DataError, match=r"bad\.toml, step 1: .*rwo"):
         load_lesson(own_lessons_folder() / "bad.toml")
+
+
+def test_closing_in_a_lesson_keeps_the_users_set_up_and_layout(new_window):
+    first = new_window()
+    own = first.live.setup.experiment().replace(seed=7)
+    first.show_experiment(own)
+    player_of(first).play(load_lesson(FILES[2]))
+    assert not first.live.inspector.isVisible()
+    first.close()
+    second = new_window()
+    assert second.live.setup.experiment() == own and second.live.inspector.isVisible()
+
+
+def test_every_detector_of_the_lesson_is_in_view(qtbot, window):
+    lesson = load_lesson(FILES[4])
+    window.live.transport.pace.setValue(UNLIMITED)
+    player_of(window).play(lesson)
+    arrive(qtbot, window, lesson.steps[0])
+    table = window.live.results.detectors
+    assert table.rowCount() == 3
+    assert table.verticalHeader().length() <= table.viewport().height()

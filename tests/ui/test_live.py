@@ -7,14 +7,15 @@ from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent, QTextDocument
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QTextDocument
 from PySide6.QtWidgets import QApplication
 
 from tests.support import Breaking
 from tests.ui.driving import (
     PATIENCE,
     click,
+    drop,
     menu,
     open_picker,
     pick,
@@ -161,10 +162,7 @@ def test_a_dropped_file_runs_and_a_broken_row_keeps_the_curve(qtbot, window, tmp
     path = tmp_path / "<b>&rows.arff"
     header = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
     path.write_text(header + "1,a\n2,b\n" * 1000 + "oops,a\n")
-    data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(path))])
-    nothing = (Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
-    window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, *nothing))
+    drop(window.live.inspector, path)
     result = run_to_end(qtbot, window)
     assert (result.status, result.rows) == ("failed", 2000)
     assert "line 2" in window.banner.message.text() and "oops" in window.banner.message.text()
@@ -253,3 +251,35 @@ def test_closing_mid_run_ends_the_thread(qtbot, window):
     run = window.live.session.run
     window.close()
     assert run.join(0) and run.result.status == "stopped"
+
+
+def test_a_file_dropped_on_a_path_replaces_it(qtbot, window, tmp_path):
+    for name in ("old.csv", "new.csv"):
+        (tmp_path / name).write_text("x,class\n1,a\n2,b\n")
+    window.files.open(tmp_path / "old.csv")
+    settle(qtbot, window)
+    drop(window.live.setup.stream.form.fields["path"].entry, tmp_path / "new.csv")
+    assert window.live.setup.stream.value() == File(tmp_path / "new.csv")
+
+
+def test_the_results_name_their_stream_and_follow_the_inspector(qtbot, window):
+    run_to_end(qtbot, window, SHORT)
+    results = window.live.results
+    pick(window.live.setup.stream.button, "sea")
+    assert results.source.text() == "on Hyperplane"
+    results.learners.selectRow(1)
+    window.live.inspector.learner.activated.emit(0)
+    assert results.learners.currentRow() == 0
+
+
+def test_a_run_begun_from_another_page_comes_into_view(window):
+    window.pages.choose("Lessons")
+    window.live.transport.step.trigger()
+    assert window.pages.current == "Live"
+
+
+def test_only_a_first_start_on_a_small_screen_fills_it(new_window):
+    first = new_window()
+    assert first.screen().availableSize().height() < 860 and first.cramped
+    first.close()
+    assert not new_window().cramped

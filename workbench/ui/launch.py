@@ -55,7 +55,7 @@ def open_window() -> tuple["QApplication", "Window"]:
 
     app = QApplication(["Stream Workbench"])
     window = Window()
-    window.show()
+    window.showMaximized() if window.cramped else window.show()
     app.processEvents()
     window.add_features()
     gc.freeze()

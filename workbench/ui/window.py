@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
-from PySide6.QtCore import QByteArray, Qt, Signal
+from PySide6.QtCore import QByteArray, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
@@ -15,6 +15,7 @@ from workbench.experiments.experiment import Experiment
 from workbench.experiments.saving.files import from_table, load_experiment, to_table
 from workbench.ui import extensions
 from workbench.ui.background import Background
+from workbench.ui.files.dialogs import dropped_files
 from workbench.ui.files.file_menu import FileMenu
 from workbench.ui.live.view import LiveView
 from workbench.ui.menus import Menus
@@ -23,6 +24,7 @@ from workbench.ui.theme import icon, themes
 from workbench.ui.widgets import Banner, Tabs, column
 
 _PATIENCE = 2.0  # seconds to wait for a thread when closing
+_SIZE, _TITLE_BAR = QSize(1440, 860), 50
 
 
 def opening_example() -> Experiment:
@@ -31,6 +33,7 @@ def opening_example() -> Experiment:
 
 class Window(QMainWindow):
     closing = Signal()  # stop threads and processes now
+    cramped = False  # at a first start, the screen has no room for it and its title bar
 
     def __init__(self) -> None:
         super().__init__()
@@ -58,6 +61,7 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self._restore()
         self.live.session.started.connect(self._remember_setup)
+        self.live.session.started.connect(lambda: self.pages.choose("Live"))
         self.live.transport.run_button.setFocus()
 
     def add_features(self) -> None:
@@ -80,8 +84,9 @@ class Window(QMainWindow):
             return QByteArray.fromBase64(self.settings.get(key, "").encode())
 
         if not self.restoreGeometry(stored("geometry")):
-            room = self.screen().availableGeometry()
-            self.resize(min(1440, room.width()), min(860, room.height()))
+            room = self.screen().availableSize()
+            self.resize(_SIZE.boundedTo(room))
+            self.cramped = room.height() < _SIZE.height() + _TITLE_BAR
         for key, splitter in self._splitters().items():
             splitter.restoreState(stored(key))
         self.menus.inspector.setChecked(self.settings.get("inspector", True))
@@ -96,6 +101,8 @@ class Window(QMainWindow):
             self.settings.set(setup=to_table(self.live.setup.experiment(), None))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.live.session.finish(_PATIENCE)
+        self.closing.emit()  # first, as a lesson then gives the user's own set-up back
         self._remember_setup()
         states = {key: splitter.saveState() for key, splitter in self._splitters().items()}
         states["geometry"] = self.saveGeometry()
@@ -103,15 +110,14 @@ class Window(QMainWindow):
             **{key: state.toBase64().toStdString() for key, state in states.items()},
             inspector=self.menus.inspector.isChecked(),
         )
-        self.live.session.finish(_PATIENCE)
-        self.closing.emit()
         for background in self.findChildren(Background):
             background.finish(_PATIENCE)
         event.accept()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if dropped_files(event):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.open(next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile()))
+        for path in dropped_files(event)[: None if self.pages.current == "Compare" else 1]:
+            self.files.open(path)

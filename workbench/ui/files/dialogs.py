@@ -3,11 +3,16 @@
 import re
 from pathlib import Path
 
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 DATA_FILES = (
     "Data (*.arff *.csv *.tsv *.ts *.txt *.parquet *.libsvm *.svm *.gz *.bz2);;All files (*)"
 )
+
+
+def dropped_files(event: QDropEvent) -> list[str]:
+    return [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str, start: str = "") -> str:

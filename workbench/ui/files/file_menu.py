@@ -105,7 +105,7 @@ class FileMenu(QObject):
         return path
 
     def open(self, file: str | Path) -> None:
-        """Open an experiment, or make a data file the stream."""
+        """Open an experiment, or make a data file the stream; in Compare, one more stream."""
         path = Path(file).absolute()
         self._window.banner.hide()
         if not path.is_file():
@@ -114,8 +114,13 @@ class FileMenu(QObject):
             self._remember(path)
 
     def _open_data(self, path: Path) -> None:
-        self._window.pages.choose("Live")
-        self._live.setup.set_stream(named("File")(str(path)))  # type: ignore[arg-type]
+        pages: Any = self._window.pages
+        stream: Any = named("File")(str(path))
+        if pages.current == "Compare":
+            pages.page("Compare").setup.streams.append(stream)
+        else:
+            pages.choose("Live")
+            self._live.setup.set_stream(stream)
 
     def _open_experiment(self, path: Path) -> None:
         self._window.show_experiment(load_experiment(path))

@@ -163,10 +163,14 @@ class ListEditor(QWidget):
         while self.items:
             discard(self.items.pop())
         for component in components or ():
-            self._append().set_value(component)
+            self._new_item().set_value(component)
 
     def add(self, cls: type[Component]) -> None:
-        self._append().choose(cls)
+        self._new_item().choose(cls)
+
+    def append(self, component: Component) -> None:
+        self._new_item().set_value(component)
+        self.changed.emit()
 
     def remove(self, item: ComponentEditor) -> None:
         self.items.remove(item)
@@ -174,7 +178,7 @@ class ListEditor(QWidget):
         self.add_button.setFocus()
         self.changed.emit()
 
-    def _append(self) -> ComponentEditor:
+    def _new_item(self) -> ComponentEditor:
         item = ComponentEditor(self.base, self._fits, folded=True)
         if self._coloured:
             item.colour = next(n for n in count() if all(n != x.colour for x in self.items))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from workbench.core.component import notation
@@ -48,6 +48,7 @@ class TextField(Field):
         super().__init__(parameter, fits)
         self.entry = QLineEdit()
         self.entry.setAccessibleName(parameter.name)
+        self.entry.setAcceptDrops(False)  # it would take a file's address for text
         self.entry.setPlaceholderText("not set" if parameter.optional else "")
         self.entry.textEdited.connect(self.changed)
         self.setFocusProxy(self.entry)
@@ -119,11 +120,22 @@ class FileField(TextField):
         super().__init__(parameter, fits)
         self.entry.setPlaceholderText("not set" if parameter.optional else "Choose or drop a file")
         self.line.addWidget(tool_button(self._browse, picture="folder", help="Choose a file"))
+        self.setAcceptDrops(True)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if dialogs.dropped_files(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._take(dialogs.dropped_files(event)[0])
 
     def _browse(self) -> None:
-        if path := dialogs.ask_to_open(
-            self, "Choose a file", dialogs.DATA_FILES, self.entry.text()
-        ):
+        self._take(
+            dialogs.ask_to_open(self, "Choose a file", dialogs.DATA_FILES, self.entry.text())
+        )
+
+    def _take(self, path: str) -> None:
+        if path:
             self.set_value(path)
             self.changed.emit()
 

@@ -46,6 +46,7 @@ class Player(QFrame):
         self._live.page.insertWidget(1, self)
         self._session.started.connect(self._check_run)
         self._session.changed.connect(self._keep_zoom)
+        window.closing.connect(self.leave)
         self._zoomed = True
 
     def play(self, lesson: Lesson) -> None:
@@ -107,8 +108,8 @@ class Player(QFrame):
         self._session.set_learner(step.learner - 1)
         if step.panel:
             live.inspector.choose(step.panel)
-        live.results.tabs.choose(step.table or "Results")
         live.results.setVisible(step.point == "table" or step.table is not None)
+        live.results.tabs.choose(step.table or "Results")
         for chart, key in zip(live.charts.metrics, step.metrics or ("", ""), strict=True):
             chart.choose(key)
         self._outline(step.point)

@@ -1,16 +1,19 @@
 """The tables under the plots: results, detectors and earlier runs."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from workbench.evaluation.metrics import format_value, metric
+from workbench.experiments.experiment import Experiment
 from workbench.experiments.result import LearnerResult, Watch
 from workbench.ui.live.session import Session
 from workbench.ui.live.shown import ShownRun, short
 from workbench.ui.numbers import rounded
 from workbench.ui.table import TextTable
 from workbench.ui.theme import themes
-from workbench.ui.widgets import Tabs, chooser, column, row, tip
+from workbench.ui.widgets import Remark, Tabs, chooser, column, row, tip
 
 _DETECTOR_COLUMNS = ["Alarms", "Found", "False", "Delay", "Precision", "Recall", "F1"]
 
@@ -32,7 +35,10 @@ class Results(QFrame):
         self.tabs.add("Results", self.learners)
         self.tabs.add("Detectors", self.detectors)
         self.tabs.add("Earlier runs", self.earlier)
-        column(row(self.tabs.bar, None, self.span), self.tabs, on=self, margin=6, gap=2)
+        self.source = Remark(Qt.AlignmentFlag.AlignRight)  # Setup may have moved on to another
+        heading = row(self.tabs.bar, self.source, self.span, gap=10)
+        heading.setStretch(1, 1)
+        column(heading, self.tabs, on=self, margin=6, gap=2)
         # Figures that change at every frame cannot be read.
         self._soon = QTimer(self, singleShot=True, interval=150)
         self._soon.timeout.connect(self.refresh)
@@ -41,12 +47,18 @@ class Results(QFrame):
         for signal in (self.tabs.changed, self.span.currentIndexChanged, themes().changed):
             signal.connect(self.refresh)
         self.learners.currentCellChanged.connect(lambda index: session.set_learner(index))
+        session.moment_changed.connect(self._follow_inspector)
         self.earlier.itemChanged.connect(self._tick)
         self._list_earlier()
 
-    def height_for(self, learners: int) -> int:
-        line = self.fontMetrics().height() + 10
-        return self.tabs.bar.sizeHint().height() + (learners + 1) * line + 30
+    def height_for(self, experiment: Experiment) -> int:
+        each = len(experiment.detectors) if self.tabs.current == "Detectors" else 1
+        lines = 1 + len(experiment.learners) * max(each, 1)
+        return self.tabs.bar.sizeHint().height() + lines * (self.fontMetrics().height() + 10) + 30
+
+    def _follow_inspector(self) -> None:
+        if self.learners.currentRow() not in (-1, self._session.learner):
+            self.learners.selectRow(self._session.learner)
 
     def _schedule(self) -> None:
         if not (self._session.result and self._session.result.status == "running"):
@@ -57,6 +69,9 @@ class Results(QFrame):
     def refresh(self) -> None:
         self.span.setEnabled(self.tabs.current == "Results")
         if run := self._session.shown:
+            stream = run.result.experiment.stream
+            self.source.setText(f"on {Path(getattr(stream, 'path', '')).name or stream.title()}")
+            self.source.setToolTip(tip(str(stream)))
             self._fill_learners(run)
             self._fill_detectors(run)
 

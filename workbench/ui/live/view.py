@@ -47,6 +47,7 @@ class LiveView(QWidget):
         self.charts.pointed.connect(self.session.set_cursor)
         themes().changed.connect(self._show_result)
         themes().changed.connect(self._make_room)
+        self.results.tabs.changed.connect(self._make_room)
 
     def _place_tabs(self, page: str) -> None:
         """Beside the legend on the plots' page, where a line of their own would cost too much."""
@@ -56,12 +57,12 @@ class LiveView(QWidget):
         self.stage.bar.setHidden(hidden)
 
     def _make_room(self) -> None:
-        """Widen the columns for the type size, and fit the table to its learners."""
+        """Widen the columns for the type size, and fit the table to its rows."""
         self.setup.setMinimumWidth(int(250 * theme().scale))
         self.inspector.setMinimumWidth(int(300 * theme().scale))
         if result := self.session.result:
             plots, table = self.rows.sizes()
-            wanted = self.results.height_for(len(result.experiment.learners))
+            wanted = self.results.height_for(result.experiment)
             wanted = min(wanted, int(0.36 * (plots + table)))
             if wanted > table or table == self._fitted:
                 self.rows.setSizes([plots + table - wanted, wanted])
@@ -84,6 +85,8 @@ class LiveView(QWidget):
 
     def _began(self) -> None:
         self._reported = []
+        if self.stage.current != "Plots":  # the focus would pass to a plot's list of metrics
+            self.transport.run_button.setFocus()
         self.stage.choose("Plots")
         self.charts.show_all()
         self._make_room()
