@@ -21,9 +21,9 @@ def drop(widget, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     top = widget.window()
-    at = widget.mapTo(top, widget.rect().center())
+    at = QPointF(widget.mapTo(top, widget.rect().center()))
     rest = (Qt.DropAction.CopyAction, data, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier)
-    for event in (QDragEnterEvent(at, *rest), QDropEvent(QPointF(at), *rest)):
+    for event in (QDragEnterEvent(at, *rest), QDropEvent(at, *rest)):
         QApplication.sendEvent(top.windowHandle(), event)
 
 
