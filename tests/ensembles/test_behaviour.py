@@ -114,3 +114,12 @@ def test_a_patch_shows_its_tree_with_its_own_features():
     assert members.values[:, 0].sum() == pytest.approx(1)
     assert isinstance(tree, TreeView) and tree.schema.n_features == 2
     assert tree.schema.features[tree.feature[0]].name == "x5"
+
+
+def test_patches_stay_shared_out_evenly_through_resets():
+    with w.parse("Hyperplane(features=5, concepts=8, period=3000)").open() as reader:
+        model = w.StreamingRandomPatches(feature_share=0.8).build(reader.schema)
+        model.learn(reader.take(24_000))
+    assert model.counters()["resets"] > 10
+    held = np.concatenate([member.model.columns for member in model.members])
+    assert np.bincount(held).tolist() == [8] * 5

@@ -63,7 +63,9 @@ class AdaptiveRandomForest(_Forest):
         return self.base.replace(**{"max_features": self._features(schema), **self.base.changed()})
 
     def _build(self, schema: Schema, seed: int) -> Model:
-        return _Grove(schema, self, partial(self._tree(schema).build, schema), True, seed)
+        return _Grove(
+            schema, self, [partial(self._tree(schema).build, schema)] * self.size, True, seed
+        )
 
 
 class StreamingRandomPatches(_Forest):
@@ -84,32 +86,25 @@ class StreamingRandomPatches(_Forest):
     resample: bool = param(True, "Draw rows too. Without it, only features differ.", rare=True)
 
     def _build(self, schema: Schema, seed: int) -> Model:
-        features = self._features(schema)
-        build = partial(_random_patch, self.base, schema, features)
-        grove = _Grove(schema, self, build, self.resample, seed)
-        # The first members share the features out evenly: among ten independent draws, a feature
-        # that matters is often missing from most.
+        # Members share the features out evenly: among ten independent draws, a feature that matters
+        # is often missing from most. They keep them, as only those with telling features see drift:
+        # with a new draw at each reset, the useless draws would be the ones that stay.
         random, uses = generator(seed, "patches"), np.zeros(schema.n_features)
-        for member in grove.members:
-            columns = np.argsort(uses + random.random(len(uses)))[:features]
+        builders: list[Builder] = []
+        for _ in range(self.size):
+            columns = np.sort(np.argsort(uses + random.random(len(uses)))[: self._features(schema)])
             uses[columns] += 1
-            member.model = _Patch(self.base, schema, columns, member.seed)
-        return grove
-
-
-def _random_patch(base: Learner, schema: Schema, features: int, seed: int) -> Model:
-    columns = generator(seed, "patch").permutation(schema.n_features)[:features]
-    return _Patch(base, schema, columns, seed)
+            narrow = replace(schema, features=tuple(schema.features[j] for j in columns.tolist()))
+            builders.append(partial(_Patch, schema, columns, partial(self.base.build, narrow)))
+        return _Grove(schema, self, builders, self.resample, seed)
 
 
 class _Patch(Model):
     """A model of some of the features."""
 
-    def __init__(self, base: Learner, schema: Schema, columns: Ints, seed: int) -> None:
+    def __init__(self, schema: Schema, columns: Ints, build: Builder, seed: int) -> None:
         super().__init__(schema)
-        self.columns = np.sort(columns)
-        kept = tuple(schema.features[j] for j in self.columns.tolist())
-        self.model = base.build(replace(schema, features=kept), seed)
+        self.columns, self.model = columns, build(seed)
 
     def _cut(self, X: Matrix) -> Matrix:
         return X.take(self.columns, axis=1) if isinstance(X, np.ndarray) else X[:, self.columns]
@@ -133,15 +128,14 @@ class _Patch(Model):
 
 class _Grove(Committee):
     def __init__(
-        self, schema: Schema, spec: _Forest, build: Builder, resample: bool, seed: int
+        self, schema: Schema, spec: _Forest, builders: list[Builder], resample: bool, seed: int
     ) -> None:
-        places = range(spec.size)
         self.guards = [
             Guarded(build, derive(seed, "member", m), spec.detector, spec.warning_detector)
-            for m in places
+            for m, build in enumerate(builders)
         ]
         super().__init__(schema, self.guards)
-        self.resamplers = [Resampler(spec.rate, seed, m) for m in places if resample]
+        self.resamplers = [Resampler(spec.rate, seed, m) for m in range(spec.size) if resample]
         self.weighted = spec.weighted
         self.records = np.ones((spec.size, 2))  # right and wrong, with Laplace's correction
 
