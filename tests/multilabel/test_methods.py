@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
+from scipy.stats import entropy
 
 from tests.multilabel.rows import easy_label_rows, micro_f1, run
 from tests.support import shared
@@ -88,6 +89,26 @@ def test_the_tree_splits_where_the_summed_entropy_falls_most():
     sets = model.decide(Block.of(schema, X, y), True).sets
     assert model.describe()[0].feature.tolist()[:3] == [1, 0, 0]
     np.testing.assert_array_equal(sets[-100:], X[-100:, [0, 1, 1, 1]])
+
+
+def test_the_trees_nominal_gains_equal_a_count_by_hand():
+    random = np.random.default_rng(1)
+    X, y = random.choice([0, 0, 1, 2, np.nan], (400, 4)), random.integers(-1, 2, (400, 5))
+    y[:, 2], y[X[:, 1] == 2, 3], X[:, 3] = 0, 1, 1
+    weights = random.random(400) + 0.5
+    schema = Schema(tuple(Feature(name, tuple("xyz")) for name in "abcd"), labels=tuple("pqrst"))
+    tree = MultiLabelHoeffdingTree(grace_period=1, split_confidence=1e-300, tie_threshold=0)
+    model = tree.build(schema)
+    weights[-1] = 1  # so that the last row brings a look for a split
+    model.learn(Block.of(schema, X, y, weights))
+
+    def disorder(rows):
+        counts = np.array([(weights * rows) @ (y == has) for has in (0, 1)])
+        return sum(pair.sum() * entropy(pair, base=2) for pair in counts.T if pair.any())
+
+    gains = [disorder(x >= 0) - sum(disorder(x == value) for value in range(3)) for x in X.T]
+    varying = weights @ (y[:, [0, 1, 3, 4]] >= 0).sum(axis=1)
+    np.testing.assert_allclose(model.rules.work[0, :4], np.array(gains) / varying, atol=1e-9)
 
 
 def test_mlaw_trains_at_an_alarm_and_so_recovers_before_mbr():

@@ -244,44 +244,30 @@ def _add_values(g: Any, values: Lanes, w: float) -> None:
 
 
 @kernel(inline=True)
-def _add_to_class(s: FeatureStatistics, r: int, c: int, w: float) -> None:
-    """Everything but the cells."""
-    totals = s.totals[r, c]
+def observe_numeric(s: FeatureStatistics, r: int, c: int, w: float) -> None:
+    """`observe`, leaving out the nominal slots."""
     s.seen[r, c] += w
     for group in range(count_groups(s, r)):
         _add_values(s.gaussians[r, c, group], load(s.values, group * WIDTH), w)
-    if s.shared[0].missing:
-        for k in range(count_nominal(s, r)):
-            totals[k] += w * (s.picks[k] != NO_VALUE)
-        return
-    for at in range(0, count_nominal(s, r), WIDTH):
-        store(
-            totals, at, load(totals, at) + where(lanes.positions() < count_nominal(s, r) - at, w, 0)
-        )
 
 
 @kernel(inline=True)
 def observe(s: FeatureStatistics, r: int, c: int, w: float) -> None:
     """Count the row that was read last as one of class c."""
-    _add_to_class(s, r, c, w)
-    if count_nominal(s, r):
-        cells = s.cells[r, c:]
-        for k in range(count_nominal(s, r)):
-            cells[s.picks[k]] += w
-        cells[NO_VALUE] = 1.0
-
-
-@kernel(inline=True)
-def observe_each(s: FeatureStatistics, r: int, weights: Floats) -> None:
-    """Count the row that was read last for every class at once. Weights are padded with zeros."""
-    for c in range(s.seen.shape[1]):
-        if weights[c] > 0:
-            _add_to_class(s, r, c, weights[c])
-    for k in range(count_nominal(s, r)):
-        if s.picks[k] != NO_VALUE:
-            cells = s.cells[r, s.picks[k] :]
-            for at in range(0, len(weights), WIDTH):
-                store(cells, at, load(cells, at) + load(weights, at))
+    observe_numeric(s, r, c, w)
+    nominal = count_nominal(s, r)
+    if not nominal:
+        return
+    totals, cells = s.totals[r, c], s.cells[r, c:]
+    if s.shared[0].missing:
+        for k in range(nominal):
+            totals[k] += w * (s.picks[k] != NO_VALUE)
+    else:
+        for at in range(0, nominal, WIDTH):
+            store(totals, at, load(totals, at) + where(lanes.positions() < nominal - at, w, 0))
+    for k in range(nominal):
+        cells[s.picks[k]] += w
+    cells[NO_VALUE] = 1.0
 
 
 @kernel(inline=True)

@@ -140,14 +140,15 @@ class _Tree(LabelModel):
         super().__init__(schema)
         self.learner, self.seed = learner, seed
         layout = _layout(schema)
-        self.storage = LabelTreeStorage(layout, layout.classes, learner.max_megabytes, seed)
+        padded = lanes.padded(layout.classes)
+        self.storage = LabelTreeStorage(layout, layout.classes, learner.max_megabytes, seed, padded)
         self.rules = LabelGrowth(
             float(learner.grace_period),
             -math.log(learner.split_confidence),
             float(learner.tie_threshold),
             learner.max_splits,
             workspace(layout),
-            np.zeros(lanes.padded(layout.classes)),
+            np.zeros(padded),
         )
         self.leaves = {0: _Leaf(learner.leaves.build(schema, seed), None)}
 

@@ -11,6 +11,7 @@ from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
 from workbench.core.labels import decide
+from workbench.core.lanes import WIDTH, full, load, store
 from workbench.core.learner import Model
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon, Scorer
@@ -174,8 +175,8 @@ def _areas(t: LabelTally, negligible: float) -> tuple[float, float]:
     """The AUC of all labels' scores together, and the mean of those that are defined."""
     total = ranked = 0.0
     for j in range(len(t.histograms)):
-        for b in range(len(t.pooled)):
-            t.pooled[b] = t.histograms[j, b] + (t.pooled[b] if j else 0.0)
+        for at in range(0, len(t.pooled), WIDTH):
+            store(t.pooled, at, load(t.histograms[j], at) + (load(t.pooled, at) if j else full(0)))
         one = area(t.histograms[j], negligible)
         if not math.isnan(one):
             total += one
