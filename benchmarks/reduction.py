@@ -11,6 +11,7 @@ import sys
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 from unittest import mock
@@ -20,7 +21,19 @@ from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import DATA
-from workbench import CBF, CNN, ENN, RSP1, RSP3, Block, PrototypeKNN, Schema, Table
+from workbench import (
+    CBF,
+    CNN,
+    ENN,
+    RSP1,
+    RSP2,
+    RSP3,
+    Block,
+    Hyperplane,
+    PrototypeKNN,
+    Schema,
+    Table,
+)
 from workbench.evaluation.metrics import metric
 from workbench.experiments.study import FIGURES, pipeline_names, reduction_study
 
@@ -113,15 +126,21 @@ def peers() -> None:
 
 
 def scale() -> None:
-    header("Reducer, on 50,000 CBF series", "CPU seconds", "Kept", "Peak memory, MB")
-    rows = CBF().open().take(50_000)
-    for reducer in (ENN(), CNN(), RSP1(), RSP3()):
+    header("Reducer", "Rows", "CPU seconds", "Kept", "Peak memory, MB")
+    series, points = CBF().open().take(50_000), Hyperplane(features=5).open().take(1_000_000)
+    gaps = np.random.default_rng(0).random(series.X.shape) < 0.1
+    jobs = [
+        *((one, "CBF series", series) for one in (ENN(), CNN(), RSP1(), RSP2(), RSP3())),
+        (ENN(), "CBF series, 10% missing", series.with_inputs(np.where(gaps, np.nan, series.X))),
+        (ENN(), "of 5 features", points),
+    ]
+    for reducer, kind, rows in jobs:
         reducer.fit_resample(rows.X[:2000], rows.y[:2000])
         tracemalloc.start()
-        seconds, (_, y) = timed(lambda: reducer.fit_resample(rows.X, rows.y), 1)  # noqa: B023
+        seconds, (_, y) = timed(partial(reducer.fit_resample, rows.X, rows.y), 1)
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
-        row(reducer, f"{seconds:.1f}", f"{len(y):,}", f"{peak / 1e6:.0f}")
+        row(reducer, f"{len(rows):,} {kind}", f"{seconds:.1f}", f"{len(y):,}", f"{peak / 1e6:.0f}")
 
 
 def study() -> None:
