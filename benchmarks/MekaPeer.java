@@ -1,6 +1,8 @@
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.util.Locale;
+import java.util.stream.IntStream;
+import meka.classifiers.multilabel.CC;
 import meka.core.MLUtils;
 import weka.classifiers.AbstractClassifier;
 import weka.classifiers.Classifier;
@@ -39,6 +41,9 @@ public class MekaPeer {
     static double[] run(String[] args, Instances rows, double budget) throws Exception {
         String[] options = java.util.Arrays.copyOfRange(args, 3, args.length);
         Classifier learner = AbstractClassifier.forName(args[2], options);
+        if (learner instanceof CC) { // the labels' own order, as ours; MEKA would shuffle them
+            ((CC) learner).prepareChain(IntStream.range(0, rows.classIndex()).toArray());
+        }
         learner.buildClassifier(new Instances(rows, 0, 1)); // it cannot start from no row
         double hits = 0, named = 0, seconds = 0;
         long start = CLOCK.getCurrentThreadCpuTime();

@@ -27,6 +27,7 @@ MEKA = "meka.classifiers.multilabel.incremental."
 WEKA_BASES = {
     "SGD(loss='logistic')": "weka.classifiers.functions.SGD -- -F 1 -E 1 -M -N",
     "NaiveBayes()": "weka.classifiers.bayes.NaiveBayesUpdateable",
+    "HoeffdingTree()": "weka.classifiers.trees.HoeffdingTree",  # MEKA's default
 }
 
 
@@ -63,12 +64,14 @@ def river(model: Any, block: Block, non_zeros: bool) -> Measure:
 
 
 def river_runs(chained: bool, base: str, block: Block) -> dict[str, Measure]:
-    from river import linear_model, multioutput, naive_bayes, preprocessing
+    from river import linear_model, multioutput, naive_bayes, preprocessing, tree
 
     wrap = multioutput.ClassifierChain if chained else multioutput.PerOutputClassifier
     if base == "NaiveBayes()":
         bayes = naive_bayes.BernoulliNB() if block.sparse else naive_bayes.GaussianNB()
         return {"River": river(wrap(bayes), block, block.sparse)}
+    if base == "HoeffdingTree()":
+        return {"River": river(wrap(tree.HoeffdingTreeClassifier()), block, False)}
     scaled = preprocessing.StandardScaler() | linear_model.LogisticRegression()
     runs = {"River, scaled": river(wrap(scaled), block, False)}
     if block.sparse:  # scaling needs the zeros too

@@ -11,7 +11,7 @@ from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
 from workbench.core.labels import decide
-from workbench.core.lanes import WIDTH, full, load, store
+from workbench.core.lanes import WIDTH, full, load, store, table
 from workbench.core.learner import Model
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon, Scorer
@@ -53,8 +53,8 @@ class LabelScores(NamedTuple):
 
 
 def _tally(labels: int, size: int) -> LabelTally:
-    outcomes, histograms = np.zeros((labels, UNKNOWN)), np.zeros((labels, size))
-    return LabelTally(np.zeros(MEASURES), outcomes, histograms, np.zeros(size))
+    outcomes, histograms = np.zeros((labels, UNKNOWN)), table(labels, size)
+    return LabelTally(np.zeros(MEASURES), outcomes, histograms, table(1, size)[0])
 
 
 class LabelScorer(Scorer):
