@@ -224,8 +224,11 @@ def _plain_cell(cell: str) -> str | None:
 
 def _plain_dense(reader: PlainLines, chunk: Chunk, width: int) -> Rows:
     data, end = chunk.data, chunk.data[-200:].rstrip()[-1:]
-    if end == b",":  # as MOA writes
-        data = data.replace(b",\n", b"\n")
+    if end == b",":  # as MOA writes. Making it part of the line's end is faster than removing it.
+        text = np.frombuffer(data, np.uint8).copy()
+        lasts = np.flatnonzero(text[1:] == ord("\n"))
+        text[lasts[text[lasts] == ord(",")]] = ord("\r")
+        data = text.tobytes()
     if end != b"}":
         return reader.read(chunk._replace(data=data), width)
     # A weight ends the last row. With one on every row, it is just one more column.
