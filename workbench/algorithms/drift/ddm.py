@@ -6,11 +6,12 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
-from workbench.algorithms.drift.scanner import Scanner, Settings, check_order, judge, min_rows_param
+from workbench.algorithms.drift.scanner import Scanner, Settings, judge, min_rows_param
 from workbench.core import lanes
 from workbench.core.arrays import Array, Floats
 from workbench.core.component import param
 from workbench.core.detector import DRIFT, WARNING, Detector, Monitor
+from workbench.core.errors import ParameterError
 from workbench.core.kernel import kernel
 from workbench.core.lanes import WIDTH, Lanes
 
@@ -56,7 +57,10 @@ class RDDM(Detector):
 
     @model_validator(mode="after")
     def _drops_some(self) -> Self:
-        check_order(self, "kept_rows", "max_rows")
+        if self.kept_rows > self.max_rows:
+            raise ParameterError(
+                f"kept_rows must be at most max_rows, {self.max_rows}.", "kept_rows"
+            )
         return self
 
     def build(self) -> Monitor:

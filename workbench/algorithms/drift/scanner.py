@@ -8,7 +8,6 @@ import numpy as np
 from workbench.core.arrays import Array, Floats
 from workbench.core.component import param
 from workbench.core.detector import DRIFT, WARNING, Monitor
-from workbench.core.errors import ParameterError
 from workbench.core.kernel import kernel
 
 Settings = tuple[float, ...]
@@ -16,12 +15,6 @@ Settings = tuple[float, ...]
 
 def min_rows_param(default: int) -> Any:
     return param(default, "Rows to see before any signal.", ge=1, le=10**9)
-
-
-def check_order(detector: object, low: str, high: str) -> None:
-    """Refuse thresholds under which a drift would come before its warning."""
-    if getattr(detector, low) > getattr(detector, high):
-        raise ParameterError(f"{low} must be at most {high}, {getattr(detector, high)}.", low)
 
 
 class Scanner(Monitor):
