@@ -174,3 +174,13 @@ def test_fitted_to_a_training_set_filters_agree_with_scikit_learn():
         np.testing.assert_allclose(transform.fit(train).X, oracle.fit_transform(train.X), atol=1e-9)
         out = transform.apply(test, learn=False).X
         np.testing.assert_allclose(out, oracle.transform(test.X), atol=1e-9)
+
+
+@pytest.mark.parametrize("schema", [Schema.numeric(4), replace(Schema.numeric(4), sparse=True)])
+def test_the_largest_numbers_do_not_become_infinite(schema):
+    X = np.full((20, 4), -1.7e308)
+    X[5::5, 0] = np.nan
+    stream = stream_of(schema, Block.of(schema, X, np.arange(20) % 2))
+    for one in (wb.HashFeatures(size=2), wb.FillMissing()):
+        assert np.isfinite(wb.Filtered(stream, [one]).open().take().dense().X).all()
+    assert not np.isinf(wb.Uncertain(stream).open().take().dense().X).any()

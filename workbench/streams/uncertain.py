@@ -12,6 +12,7 @@ from workbench.core.kernel import kernel
 from workbench.core.moments import MOMENTS, moments_with
 from workbench.core.seeds import generator
 from workbench.core.stream import Reader, Relay, Stream
+from workbench.streams.filters.cells import LARGEST
 from workbench.streams.generators.hyperplane import Hyperplane
 
 _CELLS = 1 << 21  # in one block
@@ -72,7 +73,8 @@ class _Tuples(Relay):
         if self.schema.sparse:  # zeros stay zero; other numbers move in proportion to their size
             X = true[np.arange(rows).repeat(self.size)]
             noise = self.random.standard_normal(len(X.data)) * numeric[X.indices]
-            X.data *= 1 + self.spread * noise
+            with np.errstate(over="ignore"):
+                X.data = (X.data * (1 + self.spread * noise)).clip(-LARGEST, LARGEST)
             owner = np.arange(X.shape[0]).repeat(np.diff(X.indptr))
             squares, counts = (np.bincount(owner, v, X.shape[0]) for v in (noise**2, noise != 0))
             return X, (squares / np.maximum(counts, 1)).reshape(rows, self.size)

@@ -8,6 +8,8 @@ from workbench.core.arrays import Array, Bools, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
 
+LARGEST = float(np.finfo(np.float64).max)  # for a sum that overflows: blocks hold no infinity
+
 
 class FilterCells(NamedTuple):
     values: Floats

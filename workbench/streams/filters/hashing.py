@@ -12,7 +12,7 @@ from workbench.core.component import param
 from workbench.core.kernel import kernel
 from workbench.core.schema import Feature, Schema
 from workbench.core.stream import Filter, Transform
-from workbench.streams.filters.cells import FilterCells, row_of
+from workbench.streams.filters.cells import LARGEST, FilterCells, row_of
 
 MAX_DENSE = 1_024  # a wider result is sparse, whatever came in
 
@@ -61,11 +61,12 @@ class _Buckets(Transform):
         if not self.schema.sparse:
             X = np.zeros(shape)
             _add_up(cells.out.reshape(block.X.shape), columns.reshape(block.X.shape), X)
-            return block.with_inputs(X)
+            return block.with_inputs(X.clip(-LARGEST, LARGEST, out=X))
         from scipy import sparse
 
         folded = sparse.csr_array((cells.out, columns, cells.starts.astype(np.int32)), shape=shape)
         folded.sum_duplicates()
+        folded.data.clip(-LARGEST, LARGEST, out=folded.data)
         folded.eliminate_zeros()
         return block.with_inputs(folded)
 

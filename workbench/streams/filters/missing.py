@@ -11,7 +11,7 @@ from workbench.core.component import param
 from workbench.core.kernel import kernel
 from workbench.core.schema import Schema
 from workbench.core.stream import Filter, Transform
-from workbench.streams.filters.cells import FilterCells, row_of
+from workbench.streams.filters.cells import LARGEST, FilterCells, row_of
 
 
 class FillMissing(Filter):
@@ -79,7 +79,7 @@ class _Filler(Transform):
 def _usual(known: KnownValues, j: int) -> float:
     rows = known.rows[0] - known.missing[j]
     if not known.sizes[j]:
-        return known.total[j] / rows if rows else 0.0
+        return min(max(known.total[j], -LARGEST), LARGEST) / rows if rows else 0.0
     counts = known.counts[known.first_value[j] :]
     best, zeros = 0, rows
     for code in range(1, known.sizes[j]):
