@@ -204,3 +204,36 @@ def test_cells_of_several_lines_cross_chunks(write, small_sample, tmp_path):
 def test_bad_parameters_are_refused_at_once(values):
     with pytest.raises(ParameterError, match=next(iter(values))):
         File("x.csv", **values)
+
+
+WORDS = pd.DataFrame({"cap": ["flat", "bell"] * 6, "odour": [*"aab"] * 4, "class": [*"eepp"] * 3})
+
+
+def test_pandas_index_beside_nothing_but_words(write):
+    expected = read(write(WORDS.to_csv(index=False), "clean.csv"))
+    schema, block = read(write(WORDS.to_csv()))
+    assert schema == expected[0] and len(block) == 12
+    assert_same_rows(block, expected[1])
+
+
+@pytest.mark.parametrize("first", ["flat,,e", ",a,e"])
+def test_a_first_row_of_words_with_an_empty_cell_is_no_title(first, write):
+    _, block = read(write(first + "\n" + WORDS.to_csv(index=False, header=False)))
+    assert len(block) == 13 and np.isnan(block.X[0]).sum() == 1
+
+
+def test_labels_are_marked_in_any_letter_case(write):
+    schema, block = read(write("X,LABEL:A,Label:b\n0.5,1,0\n1.5,0,1\n"))
+    assert schema.labels == ("A", "b") and block.y.tolist() == [[1, 0], [0, 1]]
+
+
+@pytest.mark.parametrize("gap", [-1, -999, "unknown"])
+def test_labels_can_have_their_own_spelling_of_missing(gap, write):
+    _, block = read(write(f"x,a,b\n0.5,1,0\n1.5,{gap},1\n"), labels=-2, missing=gap)
+    assert block.y.tolist() == [[1, 0], [-1, 1]]
+
+
+@pytest.mark.parametrize("position", [4, "1-2"])
+def test_a_wrong_position_is_told_how_columns_are_counted(position, write):
+    with pytest.raises(DataError, match="position from 0 to 3"):
+        read(write(CLEAN), ignore=position)

@@ -97,3 +97,17 @@ def test_a_wide_sparse_file_never_becomes_dense(write):
     tracemalloc.stop()
     assert peak < 30e6  # in full, the rows would take 720 MB
     np.testing.assert_array_equal(block.X[[2_999]].indices, [2_999, 22_999])
+
+
+def test_a_beginning_of_one_class_is_scanned_only_up_to_the_second(write, small_sample):
+    file = File(write("x,k,c\n" + ROWS.replace("q", "p") + ROWS + "2,a,last\n"))
+    with file.open() as reader:
+        assert reader.schema.classes == ("p", "q")
+    result = Experiment(stream=file, learners=["NoChange"]).run()
+    assert (result.schema.classes, result.rows) == (("last", "p", "q"), 20_001)
+
+
+def test_dates_that_read_alike_both_ways_do_not_settle_the_order(write, small_sample):
+    rows = "".join(f"01/{day:02}/2031,p\n01/{day:02}/2031,q\n" * 2_000 for day in (1, 2, 13))
+    _, block = read(write("day,c\n" + rows))
+    assert np.diff(np.unique(block.X)).tolist() == [86_400_000, 11 * 86_400_000]

@@ -48,7 +48,8 @@ def chosen(
         if span and 1 <= int(span[1]) <= int(span[2] or span[1]) <= len(names):
             found |= dict.fromkeys(range(int(span[1]) - 1, int(span[2] or span[1])))
             continue
+        positions = f"a position from 1 to {len(names):,}"
         near = [] if span else difflib.get_close_matches(text, names[:1000], n=1)
-        hint = f"Did you mean {near[0]}?" if near else f"Give a name, or 1 to {len(names):,}."
+        hint = f"Did you mean {near[0]}?" if near else f"Give a name, or {positions}."
         raise ParameterError(f"{owner}: {text!r} is not among the {noun}. {hint}", parameter)
     return list(found)

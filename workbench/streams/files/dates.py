@@ -57,6 +57,11 @@ def date(text: str, order: str = DAY_FIRST) -> float:
         raise BadCell("is not a date, or is not written like the others.") from None
 
 
+def needs_order(text: str) -> bool:
+    """Whether a date is spelled so that its day could come first or second."""
+    return bool(re.match(r"(?:[A-Za-z]+,? )?\d\d?[-/ ] ?\d\d?[-/ ]", text))
+
+
 @lru_cache(256)
 def _day(text: str, order: str) -> float:
     match = _DAY.fullmatch(text.lower())

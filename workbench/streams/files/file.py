@@ -13,6 +13,7 @@ from workbench.core.stream import Stream
 if TYPE_CHECKING:
     from workbench.streams.files.reader import SourceReader
 
+_HOW = "by name or by position from 0"
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 
 
@@ -20,7 +21,8 @@ class File(Stream):
     """Rows from a data file: ARFF, CSV, TSV, Parquet, LibSVM or .ts, compressed or not.
 
     The format, the separator, the header, the types and the labels are found from the file, and
-    the parameters overrule them. A column is given by its name, or by its position from 0.
+    the parameters overrule them. A column is given by its name, or by its position from 0;
+    -1 is the last.
 
     >>> File("ponds.csv", target="state", ignore=["id"])
     File('ponds.csv', target='state', ignore=['id'])
@@ -29,22 +31,24 @@ class File(Stream):
     positional: ClassVar[tuple[str, ...]] = ("path",)
 
     path: str = param(..., "The data file.", editor="file", min_length=1)
-    target: str | None = param(None, "The class column. By default the last.", rare=True)
+    target: str | None = param(None, f"The class column, {_HOW}. By default the last.", rare=True)
     labels: int | tuple[str, ...] | None = param(
-        None, "Label columns: their names, or n for the first n and -n for the last n.", rare=True
+        None,
+        f"Label columns, listed {_HOW}; or n for the first n, and -n for the last n.",
+        rare=True,
     )
     label_file: str | None = param(
         None, "MULAN's XML file of labels, if it is not beside the data.", editor="file", rare=True
     )
-    ignore: tuple[str, ...] = param((), "Columns to leave out.", rare=True)
-    nominal: tuple[str, ...] = param((), "Columns to read as categories.", rare=True)
-    numeric: tuple[str, ...] = param((), "Columns to read as numbers.", rare=True)
-    weight: str | None = param(None, "A column of row weights.", rare=True)
+    ignore: tuple[str, ...] = param((), f"Columns to leave out, {_HOW}.", rare=True)
+    nominal: tuple[str, ...] = param((), f"Columns to read as categories, {_HOW}.", rare=True)
+    numeric: tuple[str, ...] = param((), f"Columns to read as numbers, {_HOW}.", rare=True)
+    weight: str | None = param(None, f"A column of row weights, {_HOW}.", rare=True)
     tuple_id: str | None = param(
-        None, "In uncertain data, the column that names each row's tuple.", rare=True
+        None, f"In uncertain data, the column that names each row's tuple, {_HOW}.", rare=True
     )
     probability: str | None = param(
-        None, "In uncertain data, the column of each row's probability.", rare=True
+        None, f"In uncertain data, the column of each row's probability, {_HOW}.", rare=True
     )
     separator: str | None = param(None, "The character between cells.", rare=True)
     header: bool | None = param(None, "Whether the first row names the columns.", rare=True)
@@ -59,6 +63,11 @@ class File(Stream):
     @classmethod
     def _position_as_text(cls, value: Any) -> Any:
         return str(value) if type(value) is int else value
+
+    @field_validator("ignore", "nominal", "numeric", "missing", mode="before")
+    @classmethod
+    def _number_as_list(cls, value: Any) -> Any:
+        return (str(value),) if type(value) in (int, float) else value
 
     @field_validator("labels", "ignore", "nominal", "numeric", "missing", mode="before")
     @classmethod

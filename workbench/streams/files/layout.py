@@ -16,7 +16,6 @@ from workbench.streams.files.labels import NO_LABEL, declared_presence, presence
 from workbench.streams.files.roles import Roles
 from workbench.streams.files.source import (
     DATE,
-    LABEL,
     NOMINAL,
     NUMERIC,
     TEXT,
@@ -25,6 +24,7 @@ from workbench.streams.files.source import (
     Source,
     Words,
     shown,
+    unmarked,
 )
 from workbench.streams.files.survey import Findings, missing_test
 
@@ -74,7 +74,7 @@ class Layout:
         features = tuple(Feature(columns[j].name, columns[j].values) for j in self.features)
         sparse, uncertain = self.source.sparse, roles.tuple_id is not None
         if roles.target is None:
-            names = tuple(columns[j].name.removeprefix(LABEL) for j in roles.labels)
+            names = tuple(unmarked(columns[j].name) for j in roles.labels)
             return Schema(features, labels=names, sparse=sparse)
         name, _, classes, _ = columns[roles.target]
         if len(classes) > MAX_CLASSES:
@@ -176,6 +176,9 @@ class Layout:
     def _labels(self, rows: Rows) -> Array:
         labels = self.roles.labels
         codes = rows.dense(labels)
+        if self._missing_numbers:
+            coded = np.array([bool(self.source.columns[j].values) for j in labels])
+            codes[np.isin(codes, self._missing_numbers) & ~coded] = math.nan
         # As a number, -1 is the "absent" of data that is written as -1 and 1.
         known = (codes == 1) | (codes == 0) | (codes == -1)
         if (bad := ~known & ~np.isnan(codes)).any():
@@ -187,10 +190,13 @@ class Layout:
         for place, j in enumerate(labels):
             if j in rows.words:
                 declared = self.source.columns[j].values
-                read = self._reader(j) if declared else presence
+                read = self._reader(j) if declared else self._label
                 at = np.nan_to_num(self._convert(rows, j, read), nan=2).astype(np.int64)
                 y[:, place] = np.append(self._presence[place], UNLABELLED)[at]
         return y
+
+    def _label(self, word: str) -> float:
+        return math.nan if self._is_missing(word) else presence(word)
 
     def _column(self, rows: Rows, j: int) -> Floats:
         if j not in rows.words and j not in self.findings.columns:

@@ -49,6 +49,8 @@ class _Finder:
         near = difflib.get_close_matches(name, list(self.places)[:5_000], n=1)
         some = ", ".join(map(shown, list(self.places)[:12])) + ", ..." * (width > 12)
         hint = f"Did you mean {shown(near[0])}?" if near else f"It has {some}."
+        if re.fullmatch(r"[-\d\s,–]+", name):
+            hint = f"Give a name, or one position from 0 to {width - 1:,}."
         raise self.source.fault(None, f"there is no column {shown(name)}. {hint}")
 
     def special(self, name: str | None, reserved: str, ignored: set[int]) -> int | None:

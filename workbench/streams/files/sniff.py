@@ -106,7 +106,9 @@ def find_start(rows: Sequence[Record], header: bool | None) -> tuple[int, bool]:
     )
     above = [i for i in range(min(data, 50)) if rows[i].filled > 1 or width == 1]
     tabular = [i for i in above if not rows[i].cells[0].startswith("#")]
-    named = [i for i in above if not numeric or count(rows[i], False)]
+    # Where the only numbers are an index without a name, as from pandas, they tell nothing.
+    worded = [i for i in above if not numeric or (numeric == [0] and not rows[i].cells[0])]
+    named = [i for i in above if i in worded or count(rows[i], False)]
     if named:
         most = max(min(rows[i].filled, width - (not rows[i].cells[0])) for i in named)
         first = max(
@@ -119,8 +121,12 @@ def find_start(rows: Sequence[Record], header: bool | None) -> tuple[int, bool]:
             ),
         )
         if 2 * rows[first].filled >= min(rows[-1].filled, width):
-            found = bool(numeric) or not _recurs(rows[first], rows[first + 1 :])
-            return first, found if header is None else header
+            found = first not in worded or not _recurs(rows[first], rows[first + 1 :])
+            if found or header:
+                return first, found if header is None else header
+            # No header, so rows with fewer cells above this one are data if they look like it.
+            sparser = [i for i in tabular if i < first and len(rows[i].cells) == width]
+            return next((i for i in sparser if _recurs(rows[i], rows[i + 1 :])), first), False
     first = min([i for i in tabular if _is_data(rows[i], width)] + [min(data, len(rows) - 1)])
     return first, _numbered(rows[first], rows[first + 1 :]) if header is None else header
 

@@ -107,21 +107,26 @@ class Source(ABC):
 
     def find_labels(self) -> Sequence[int]:
         """The label columns, when the user has not chosen."""
-        marked = [j for j, column in enumerate(self.columns) if column.name.startswith(LABEL)]
+        marked = [j for j, (name, *_) in enumerate(self.columns) if unmarked(name) != name]
         return self.labels or marked
 
     @abstractmethod
     def rows(self, as_words: set[int]) -> Iterator[Rows]:
         """One pass. The rows before a broken one are yielded before its error is raised."""
 
-    def sample(self, parts: Iterator[Any], whole: bool) -> Iterator[Any]:
-        """The parts of a pass up to the end of the sample, or up to the first broken row."""
+    def sample(
+        self, parts: Iterator[Any], whole: bool, enough: Callable[[], bool] = lambda: True
+    ) -> Iterator[Any]:
+        """The parts of a pass up to the end of the sample, or up to the first broken row.
+
+        The sample goes on past its usual size until it has shown `enough`.
+        """
         self.sampled = False
         try:
             for part in parts:
                 interrupt.check()
                 yield part
-                if not whole and self.consumed >= self.sample_bytes:
+                if not whole and self.consumed >= self.sample_bytes and enough():
                     self.sampled = True
                     return
         except Misfit:
@@ -148,6 +153,11 @@ class Source(ABC):
 def shown(text: str) -> str:
     """A user's text in a message: quoted, short and free of control characters."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def unmarked(name: str) -> str:
+    """A column's name without the mark of a label, in any letter case."""
+    return name[len(LABEL) :] if name[: len(LABEL)].lower() == LABEL else name
 
 
 def class_by_name(columns: Sequence[Column]) -> int | None:

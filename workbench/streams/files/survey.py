@@ -18,7 +18,7 @@ from workbench.streams.files.cells import (
     number,
     number_name,
 )
-from workbench.streams.files.dates import DAY_FIRST, MONTH_FIRST, date
+from workbench.streams.files.dates import DAY_FIRST, MONTH_FIRST, date, needs_order
 from workbench.streams.files.roles import Roles
 from workbench.streams.files.source import (
     DATE,
@@ -109,7 +109,11 @@ class _Survey:
         numbers = np.zeros(len(source.columns), np.int64)  # cells that were read as numbers
         fractions = np.zeros(len(source.columns), bool)
         self.any_rows = False
-        for rows in source.sample(source.rows(nominal), self.whole):
+
+        def two_classes() -> bool:
+            return target not in nominal or len(tallies[target].counts) > 1
+
+        for rows in source.sample(source.rows(nominal), self.whole, two_classes):
             self.any_rows = True
             for j in nominal | (unknown & rows.words.keys()):
                 tally = tallies.setdefault(j, _Tally(MAX_FOUND_VALUES))
@@ -167,6 +171,8 @@ class _Survey:
             return None
         if self.choices.dates:
             return self.choices.dates
+        if by_day == by_month and self.partial and any(map(needs_order, by_day)):
+            raise Misfit("The first dates, such as 01/01/2031, read alike both ways.")
         if len(by_day) != len(by_month) or by_day == by_month:
             return DAY_FIRST if len(by_day) >= len(by_month) else MONTH_FIRST
         example = next(word for word in by_day if by_day[word] != by_month.get(word))
