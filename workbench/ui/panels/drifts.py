@@ -54,7 +54,7 @@ class DriftsPanel(Panel):
         column(self.features, self.histograms, self.legend, on=self.evidence)
         column(self.sentence, self.evidence, None, on=content)
         self.here = tool_button(self._choose_cursor, role="link")
-        column(self.table, row(self.here, None), scrolled(content), on=self, gap=3).setStretch(2, 1)
+        column(self.table, scrolled(content), row(self.here, None), on=self).setStretch(1, 1)
 
     @classmethod
     def fits(cls, result: Result, schema: Schema) -> bool:
@@ -77,7 +77,7 @@ class DriftsPanel(Panel):
         self.table.blockSignals(False)
         self.table.fit_height(4)
         self.table.setHidden(not every)
-        self.here.setText(f"What changed at row {moment.row:,}?")
+        self.here.setText(f"Explain row {moment.row:,}" + " instead" * bool(every))
         explained = self._own_row or (every and every[chosen].row)
         self.here.setVisible(bool(cursor) and cursor != explained)
         experiment = moment.result.experiment

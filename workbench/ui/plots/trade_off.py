@@ -99,8 +99,9 @@ class TradeOffView(QWidget):
         for a, b in pairwise(spot for point, spot in spots.items() if point.best):
             painter.drawLine(a, b)
         radius, taken = 5.5 * look.scale, []
-        for point, spot in reversed(spots.items()):
-            colour = run.colour(point.learner)
+        foremost = sorted(spots, key=lambda p: (p.learner != self._session.learner, not p.best))
+        for point in reversed(foremost):
+            spot, colour = spots[point], run.colour(point.learner)
             if point.learner == self._session.learner:
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(faded(colour, 0.25))
@@ -110,7 +111,7 @@ class TradeOffView(QWidget):
             painter.drawEllipse(spot, radius, radius)
             taken.append(QRectF(spot.x() - radius, spot.y() - radius, 2 * radius, 2 * radius))
         names, metrics = run.names, painter.fontMetrics()
-        for point in sorted(spots, key=lambda p: (p.learner != self._session.learner, not p.best)):
+        for point in foremost:
             text = metrics.elidedText(names[point.learner], Qt.TextElideMode.ElideRight, 200)
             size = (metrics.horizontalAdvance(text) + 2, metrics.height())
             for box in _boxes_around(spots[point], radius + 6, *size):
@@ -118,7 +119,7 @@ class TradeOffView(QWidget):
                     painter.fillRect(box, faded(look.surface, 0.85))
                     painter.setPen(QColor(look.text if point.best else look.muted))
                     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
-                    taken.append(box)
+                    taken.append(box.adjusted(-8, 0, 8, 0))  # or two names would read as one
                     break
 
     def scene_place(self, point: TradeOff) -> QPointF:
