@@ -6,9 +6,13 @@ import typer
 
 from workbench.cli.output import print_json, print_table
 
+_FIRST = ("streams", "learners", "detectors", "evaluators")
+
 
 def list_components(
-    name: Annotated[str | None, typer.Argument(help="A component to show in full.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="A component to show in full, or a kind such as learners.")
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with parameters.")] = False,
 ) -> None:
     """List every component by kind, or show one with its parameters."""
@@ -17,15 +21,18 @@ def list_components(
     from workbench.core.spec import named
 
     kinds: dict[str, list[dict[str, Any]]] = {}
-    for cls in [named(name)] if name else registry.components():
+    kind = name.lower().removesuffix("s") if name else None
+    single = name if name and not registry.components(kind) else None
+    for cls in [named(single)] if single else registry.components(kind):
         kinds.setdefault(f"{cls.kind}s", []).append(_entry(cls))
     if as_json:
         print_json(kinds)
         return
-    for kind, entries in sorted(kinds.items()):
-        print(kind.capitalize())
+    for title in [*(x for x in _FIRST if x in kinds), *sorted(kinds.keys() - _FIRST)]:
+        entries = kinds[title]
+        print(title.capitalize())
         print_table([[f"  {entry['name']}", entry["summary"]] for entry in entries], 2)
-        for p in entries[0]["parameters"] if name else ():
+        for p in entries[0]["parameters"] if single else ():
             default = "required" if p["default"] is None else f"default {p['default']}"
             print(f"\n  {p['name']}: {p['allowed']}; {default}\n      {p['help']}")
         print()

@@ -2,28 +2,26 @@
 
 import math
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from workbench.cli.options import AsJson, Data, DataOut, Seed
 from workbench.cli.output import print_json, print_table, progress_bar
 
 if TYPE_CHECKING:
     from workbench.streams.summary import Summary
 
-Spec = Annotated[str, typer.Argument(metavar="SPEC", help="A stream, or the path of a data file.")]
-Seed = Annotated[int, typer.Option(min=0, max=2**63 - 1, help="As in `workbench run`.")]
 _LISTED = 30  # features and classes in the text form; JSON has them all
 
 
 def inspect(
-    spec: Spec,
+    spec: Data,
     rows: Annotated[
         int | None, typer.Option(min=1, help="First rows to show, and to generate. By default 10.")
     ] = None,
     seed: Seed = 1,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Show a stream's columns, their statistics and the first rows."""
     from workbench.core.spec import parse
@@ -42,8 +40,8 @@ def inspect(
 
 
 def export(
-    spec: Spec,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="An .arff, .csv or .parquet file.")],
+    spec: Data,
+    out: DataOut,
     rows: Annotated[
         int | None, typer.Option(min=1, help="By default a whole file, or 100000.")
     ] = None,

@@ -4,19 +4,20 @@ from typing import Annotated
 
 import typer
 
+from workbench.cli.options import Data, Seed
 from workbench.cli.output import print_json, print_table
 
 _SHOWN = 15
 
 
 def explain(
-    stream: Annotated[str, typer.Argument(metavar="SPEC", help="A stream, or a data file.")],
+    stream: Data,
     row: Annotated[int, typer.Option(help="Where it may have changed, such as at an alarm.")],
     window: Annotated[int, typer.Option(help="Rows to compare on each side.")] = 3000,
-    seed: int = 1,
+    seed: Seed = 1,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with all features.")] = False,
 ) -> None:
-    """Say whether the inputs, the class balance or the concept changed at a row."""
+    """Say what changed at a row. It may be the inputs, the class balance or the concept."""
     from workbench.core.spec import parse
     from workbench.experiments.incidents import explain_drift
 

@@ -1,13 +1,12 @@
 """`workbench grid` and `workbench report`."""
 
-import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli.output import print_json, print_table, progress_bar
+from workbench.cli.output import on_interrupt, print_json, print_table, progress_bar
 from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
@@ -40,10 +39,10 @@ def grid(
 
     if file.is_dir():
         chosen, out = load_comparison(file).grid(), out or file
-    elif out is None:
-        raise WorkbenchError("Name a folder for the results with --out.")
     else:
         chosen = load_grid(file)
+    if out is None:
+        raise WorkbenchError("Name a folder for the results with --out.")
     run = GridRun(chosen, out, workers, scheduler)
     comparison = _drive(run)
     counts = comparison.counts()
@@ -77,7 +76,7 @@ def report(
         typer.Option(metavar="FILE", help="Write a .csv, .md, .tex, .html or .svg. Repeatable."),
     ] = None,
 ) -> None:
-    """Analyse a grid's results for any figure, without computing anything."""
+    """Analyse a grid's results. Any figure will do, and no cell is computed."""
     from workbench.experiments.grid.comparison import load_comparison
 
     analysis = load_comparison(folder).analyse(metric, alpha)
@@ -98,12 +97,8 @@ def _drive(run: "GridRun") -> "Comparison":
             counts = comparison.counts()
             advance(counts["finished"] + counts["failed"], len(comparison.cells))
 
-    usual = signal.signal(signal.SIGINT, lambda *_: run.stop())
-    try:
-        with progress_bar("Running cells") as advance:
-            return run.drive(show)
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    with on_interrupt(run.stop), progress_bar("Running cells") as advance:
+        return run.drive(show)
 
 
 def _print_analysis(analysis: "Analysis") -> None:

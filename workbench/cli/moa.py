@@ -1,12 +1,12 @@
 """`workbench moa`."""
 
 import sys
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from workbench.cli.run import AsJson, Folder, run_and_report
+from workbench.cli.options import AsJson, Folder, Predictions
+from workbench.cli.run import run_and_report
 
 SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}  # they are MOA's
 
@@ -20,12 +20,10 @@ def moa(
         bool, typer.Option("--names", help="List MOA's names beside ours, and stop.")
     ] = False,
     out: Folder = None,
-    predictions: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write every prediction to this file.")
-    ] = None,
+    predictions: Predictions = None,
     as_json: AsJson = False,
 ) -> None:
-    """Run a MOA task line, such as "EvaluatePrequential -l trees.HoeffdingTree -i 100000"."""
+    """Run a MOA task line. One is "EvaluatePrequential -l trees.HoeffdingTree -i 100000"."""
     from workbench.experiments.moa.translate import names_table, translate
     from workbench.experiments.saving.copying import as_command
 

@@ -1,6 +1,7 @@
-"""Printing tables, JSON and progress."""
+"""The terminal: tables, JSON, progress and Ctrl+C."""
 
 import json
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,16 @@ def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:
             for index, (cell, width) in enumerate(zip(row, widths, strict=True))
         ]
         print("  ".join(cells).rstrip())
+
+
+@contextmanager
+def on_interrupt(stop: Callable[[], object]) -> Iterator[None]:
+    """Ctrl+C calls `stop` and raises nothing, so that the results so far are kept."""
+    usual = signal.signal(signal.SIGINT, lambda *_: stop())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
 
 
 @contextmanager

@@ -1,20 +1,18 @@
 """`workbench study` and `workbench reduce`."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from workbench.cli.options import AsJson, Data, DataOut, Folder, Seed, Specs
 from workbench.cli.output import print_table, progress_bar
-from workbench.cli.run import AsJson, Folder, Specs, run_and_report
+from workbench.cli.run import run_and_report
 from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.experiments.result import Result
 
-Data = Annotated[str, typer.Argument(metavar="SPEC", help="A stream, or the path of a data file.")]
 Rows = Annotated[int | None, typer.Option(help="By default a whole file, or 2000.")]
-Seed = Annotated[int, typer.Option(help="Decides every random choice.")]
 Distance = Annotated[str, typer.Option(help="Such as euclidean, manhattan, cosine or dtw.")]
 
 
@@ -39,7 +37,7 @@ def study(
         raise WorkbenchError("Give --test or --folds, not both.")
     evaluator = (
         TrainTest().replace(test=test)
-        if test
+        if test is not None
         else CrossValidation(folds=5 if folds is None else folds)
     )
     experiment = reduction_study(
@@ -66,7 +64,7 @@ def _print_study(result: "Result") -> None:
 
 def reduce(
     stream: Data,
-    out: Annotated[Path, typer.Option(metavar="FILE", help=".arff, .csv or .parquet.")],
+    out: DataOut,
     reducer: Annotated[
         Specs, typer.Option(metavar="SPEC", help="Repeat it to chain. By default ENN, then RSP3.")
     ] = None,

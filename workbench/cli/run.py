@@ -1,7 +1,6 @@
 """`workbench run`."""
 
 import json
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -10,16 +9,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workbench.cli.output import print_json, print_table, progress_bar
+from workbench.cli.options import AsJson, Folder, Predictions, Specs
+from workbench.cli.output import on_interrupt, print_json, print_table, progress_bar
 from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.experiments.experiment import Experiment
     from workbench.experiments.result import Result
-
-Specs = list[str] | None
-Folder = Annotated[Path | None, typer.Option(metavar="FOLDER", help="Save the results here.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
 def _spec(help: str) -> Any:
@@ -40,10 +36,7 @@ def run(
         int | None, typer.Option(help="Rows after a drift within which an alarm is a hit.")
     ] = None,
     out: Folder = None,
-    predictions: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Write every prediction to this .csv or .parquet."),
-    ] = None,
+    predictions: Predictions = None,
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment and print its metrics."""
@@ -106,12 +99,8 @@ def _drive(experiment: "Experiment", observers: Any) -> "Result":
     from workbench.experiments.run import Run
 
     running = Run(experiment, observers=observers)
-    usual = signal.signal(signal.SIGINT, lambda *_: running.stop())  # Ctrl+C keeps the results
-    try:
-        with progress_bar("Running") as advance:
-            return running.drive(lambda result: advance(result.rows, result.expected_rows))
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    with on_interrupt(running.stop), progress_bar("Running") as advance:
+        return running.drive(lambda result: advance(result.rows, result.expected_rows))
 
 
 def _print_summary(result: "Result") -> None:
