@@ -7,8 +7,8 @@ def test_list_takes_a_kind_or_a_component(capsys):
     assert main(["list", "detectors", "--json"]) == 0
     listed = json.loads(capsys.readouterr().out)
     assert list(listed) == ["detectors"] and len(listed["detectors"]) > 5
-    assert main(["list", "ADWIN"]) == 0
-    assert "delta: a number" in capsys.readouterr().out
+    assert main(["list", "Segment"]) == 0  # a component, although a kind has its name too
+    assert "length: a whole number" in capsys.readouterr().out
     assert main(["list"]) == 0
     assert capsys.readouterr().out.startswith("Streams")
 

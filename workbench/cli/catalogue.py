@@ -22,7 +22,7 @@ def list_components(
 
     kinds: dict[str, list[dict[str, Any]]] = {}
     kind = name.lower().removesuffix("s") if name else None
-    single = name if name and not registry.components(kind) else None
+    single = name if name and (registry.find(name) or not registry.components(kind)) else None
     for cls in [named(single)] if single else registry.components(kind):
         kinds.setdefault(f"{cls.kind}s", []).append(_entry(cls))
     if as_json:
