@@ -188,8 +188,8 @@ def _refresh(s: DenseLinear) -> None:
     s.clock[SINCE], s.clock[DUE] = 0.0, min(rows / 8, REFRESH)
 
 
-@kernel(reorder=True, compact=True)
-def _run_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
+@kernel(inline=True, reorder=True)
+def _visit_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
     weights = s.weights[0]
     for turn in range(count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
@@ -201,6 +201,21 @@ def _run_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
         if learns:
             _move(s, weights, x, z, _step(s, rows.w[i]) * pull)
             _count(s, x, z)
+
+
+@kernel(reorder=True, compact=True)
+def _run_narrow(s: DenseLinear, rows: RowVisits, z: Floats) -> bool:
+    """The same loop, but the compiler knows the shapes here, and does away with the inner loops."""
+    if len(z) != WIDTH or len(s.nominal) or rows.twice:
+        return False
+    _visit_two(s, rows, z)
+    return True
+
+
+@kernel(reorder=True, compact=True)
+def _run_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
+    if not _run_narrow(s, rows, z):
+        _visit_two(s, rows, z)
 
 
 @kernel(reorder=True, compact=True)

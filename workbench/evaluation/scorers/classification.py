@@ -181,11 +181,14 @@ def _rescale(s: ClassScores, gain: float) -> None:
 
 
 @kernel(inline=True)
-def _majority_after(totals: Floats, best: int, true: int, w: float) -> int:
-    """The commonest class once this row is counted, as in MOA; a tie goes to the first."""
-    totals[np.uint64(true)] += w
-    own, highest = totals[np.uint64(true)], totals[np.uint64(best)]
-    return true if (own > highest) | ((own == highest) & (true < best)) else best
+def _majority_after(
+    totals: Floats, best: int, most: float, true: int, w: float
+) -> tuple[int, float]:
+    """The commonest class and its weight with this row counted, as in MOA; ties go to the first."""
+    own = totals[np.uint64(true)] = totals[np.uint64(true)] + w
+    if own == most:
+        return min(best, true), most
+    return true if own > most else best, own if own > most else most
 
 
 @kernel(inline=True)
@@ -203,14 +206,14 @@ def _add_rows(
     s: ClassScores, ranked: int, y: Ints, w: Floats, outputs: Floats, bins: Array, errors: Floats
 ) -> int:
     previous, commonest, slot = s.cursor[PREVIOUS], s.cursor[COMMONEST], s.cursor[NEXT_SLOT]
-    gain, window, scored = s.gain[0], len(s.kept), 0
+    gain, window, scored, most = s.gain[0], len(s.kept), 0, s.totals[commonest]
     first, padded = outputs.shape[1] - ranked, len(s.recent_predicted)
     for i in range(len(y)):
         true, weight = y[i], w[i]
         if true < 0 or not weight > 0:
             continue
         predicted = favourite(outputs[i])
-        commonest = _majority_after(s.totals, commonest, true, weight)
+        commonest, most = _majority_after(s.totals, commonest, most, true, weight)
         outcome = RIGHT * (true == predicted) + REPEATED * (true == previous)
         cell = np.uint64((outcome + MAJORITY * (true == commonest)) * padded + true)
         errors[np.uint64(scored)] = true != predicted
