@@ -163,9 +163,12 @@ def test_a_change_that_raised_no_alarm_is_explained_at_the_cursor(qtbot, window,
     assert inspect(qtbot, window, "Drifts").explanation is None
 
 
-def test_the_boundary_does_not_open_on_a_time_stamp(qtbot, window, tmp_path):
+def test_a_time_stamp_is_neither_a_change_nor_an_axis(qtbot, window, tmp_path, monkeypatch):
+    monkeypatch.setattr(recording, "_ALLOWANCE", 1e9)
     run_to_end(qtbot, window, factory_file(tmp_path))
     assert list(inspect(qtbot, window, "Boundary").plane.spans) == [1, 2]
+    minute, _, humidity = inspect(qtbot, window, "Features").heat.strength.max(axis=1)
+    assert minute == 0 and humidity == 1
 
 
 def test_an_ensemble_opens_on_its_members_after_a_tree_was_shown(qtbot, window):

@@ -283,3 +283,10 @@ def test_only_a_first_start_on_a_small_screen_fills_it(new_window):
     assert first.screen().availableSize().height() < 860 and first.cramped
     first.close()
     assert not new_window().cramped
+
+
+@pytest.mark.parametrize("pixels", [20, 35, 60, 400])
+def test_axis_labels_keep_a_line_apart(window, pixels):
+    axis = window.live.charts.metrics[0].plot.left
+    [(step, _)] = axis.tickSpacing(0.55, 0.95, pixels)
+    assert step / 0.4 * pixels >= 16

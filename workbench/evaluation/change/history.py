@@ -35,6 +35,8 @@ class ChangeHistory:
         sample = Sample.of(first, self._columns)
         X = sample.X if len(sample.X) else np.zeros((1, len(features)))
         self._bins = Bins(X, _BINS, np.array([bool(feature.values) for feature in features]))
+        steps = np.diff(X, axis=0)  # a time stamp or a row number always moves: that is no news
+        self._news = ((steps < 0).any(axis=0) | ((steps > 0).sum(axis=0) < 10))[:, None]
         self._label = int((sample.y > 0).sum(axis=0).argmax()) if schema.multi_label else None
         known = np.arange(2 if schema.multi_label else schema.n_outputs)
         self._classes = binning.commonest(np.append(self._targets(sample), known), _CLASSES)
@@ -64,4 +66,4 @@ class ChangeHistory:
             for heat, test in ((moved, spread_contrast), (relation, relation_contrast)):
                 p, size = test(before, after)
                 heat[:, at - 1] = size * (p < _CHANCE)
-        return Changes(self._names, moved, relation)
+        return Changes(self._names, moved * self._news, relation * self._news)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 DATA_FILES = (
-    "Data (*.arff *.csv *.tsv *.ts *.txt *.parquet *.libsvm *.svm *.gz *.bz2);;All files (*)"
+    "Data (*.arff *.csv *.tsv *.ts *.txt *.parquet *.libsvm *.svm *.gz *.bz2 *.xz);;All files (*)"
 )
 
 

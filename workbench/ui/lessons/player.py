@@ -75,6 +75,7 @@ class Player(QFrame):
         self.lesson, self._session.fixed_pace = None, None
         self._outline(None)
         self._live.results.show()
+        self._live.results.tabs.choose("Results")
         for chart in self._live.charts.metrics:
             chart.choose("")
         self._window.menus.setup.setChecked(self._own_layout[0])

@@ -56,7 +56,9 @@ class Axis(pg.AxisItem):
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         room = (90 if self.orientation == "bottom" else 30) * theme().scale
-        least = abs(high - low) / max(size / room, 3.5) or 1
+        # At least three ticks or so, unless the plot is so low that their labels would overlap.
+        ticks = min(max(size / room, 3.5), max(size / (16 * theme().scale), 1))
+        least = abs(high - low) / ticks or 1
         scale = 10 ** np.floor(np.log10(least))
         return [(next(step * scale for step in (1, 2, 5, 10) if step * scale >= least), 0)]
 
