@@ -25,11 +25,3 @@ def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     with pytest.raises(WorkbenchError, match="Name a file"):
         write_text(pipe, "new")
     assert pipe.is_fifo()
-
-
-def test_a_tilde_means_the_home_folder(tmp_path, monkeypatch):
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(tmp_path / "home"))
-    monkeypatch.chdir(tmp_path)
-    write_text("~/results.csv", "new")
-    assert (tmp_path / "home" / "results.csv").read_text() == "new"

@@ -31,7 +31,8 @@ def padded(count: int) -> int:
 def zeros(shape: tuple[int, ...], dtype: np.dtype) -> Array:
     """An array that starts on a cache line, so that its lanes do not straddle two."""
     raw = np.zeros(math.prod(shape) * dtype.itemsize + _LINE, np.uint8)
-    return np.ndarray(shape, dtype, raw, -ctypes.addressof(ctypes.c_char.from_buffer(raw)) % _LINE)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(raw.data))  # sooner than `raw.ctypes`
+    return np.ndarray(shape, dtype, raw, -address % _LINE)
 
 
 def table(rows: int, columns: int) -> Floats:

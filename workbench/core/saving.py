@@ -13,7 +13,7 @@ from workbench.core.errors import WorkbenchError
 @contextmanager
 def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """A temporary path to write to, which replaces `path` once the block ends well."""
-    target = Path(path).expanduser().resolve()
+    target = Path(path).resolve()
     draft = target.with_name(f".{secrets.token_hex(4)}-{target.name}")
     try:
         if target.exists() and not target.is_file():
