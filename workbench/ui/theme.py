@@ -78,6 +78,8 @@ class Themes(QObject):
         points = self._points * wanted.scale
         font = self._app.font()
         font.setPointSizeF(points)
+        # Qt replaces one sheet by another far more slowly than it drops one and sets the next.
+        self._app.setStyleSheet("")
         self._app.setFont(font)
         self._app.setPalette(_palette(wanted))
         style = Template(resource("themes", "style.qss").read_text(encoding="utf-8"))
