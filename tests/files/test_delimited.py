@@ -237,3 +237,10 @@ def test_labels_can_have_their_own_spelling_of_missing(gap, write):
 def test_a_wrong_position_is_told_how_columns_are_counted(position, write):
     with pytest.raises(DataError, match="position from 0 to 3"):
         read(write(CLEAN), ignore=position)
+
+
+@pytest.mark.parametrize("separator", "\t;")
+def test_a_decimal_comma_in_the_only_number_is_no_separator(separator, write):
+    rows = "715,5|clay|dry\n2,25|sand|wet\n" * 20
+    schema, block = read(write(("depth|soil|state\n" + rows).replace("|", separator)))
+    assert schema.classes == ("dry", "wet") and block.X[:2, 0].tolist() == [715.5, 2.25]

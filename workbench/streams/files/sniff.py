@@ -64,7 +64,8 @@ def find_separator(lines: Sequence[str]) -> str:
             return -1
         regular = [row for row in rows if len(row.cells) == width]
         cells = [cell for row in regular[-5:] for cell in row.cells[:20]]
-        numbers = sum(map(measured, cells)) / len(cells)
+        # In characters, so that the whole part of 715,5 counts for less than the number.
+        numbers = len("".join(filter(measured, cells))) / max(len("".join(cells)), 1)
         return len(regular) / len(rows) + numbers / 2 - 0.4 * (separator == " ")
 
     fits = {separator: fit(separator) for separator in SEPARATORS}
