@@ -4,10 +4,14 @@ Feature j has column j. A nominal feature of more than two values leaves that co
 has one for each value after those of the features.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
+from workbench.core import lanes
 from workbench.core.arrays import Array, Floats, Ints, Matrix
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, Lanes
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
 
@@ -29,14 +33,45 @@ def value_columns(schema: Schema) -> tuple[Ints, int]:
     return first, schema.n_features + int(sizes.sum())
 
 
-def nominal_features(first: Ints) -> Array:
-    """Those with a column per value. They are unsigned, which spares kernels a check."""
-    return np.flatnonzero(first).astype(np.uint64)
+class ValuePicks(NamedTuple):
+    """The columns of a dense row's nominal values. The arrays are padded."""
+
+    features: int  # with a column per value
+    spare: int  # an unused column, for missing values and the padding; keep it at 0
+    places: Array  # the features
+    starts: Floats  # the columns of their first values
+    columns: Array  # those of the row that was picked last
+
+
+def value_picks(first: Ints) -> ValuePicks:
+    nominal = np.flatnonzero(first)
+    places, columns = np.zeros((2, lanes.padded(len(nominal))), np.uint32)
+    starts = np.full(len(places), np.nan)
+    places[: len(nominal)], starts[: len(nominal)] = nominal, first[nominal]
+    return ValuePicks(len(nominal), int(nominal[0]) if len(nominal) else 0, places, starts, columns)
 
 
 @kernel(inline=True)
-def value_column(first: Ints, feature: int, code: float) -> np.uint64:
-    return np.uint64(first[feature] + int(code))
+def pick(p: ValuePicks, x: Floats) -> None:
+    for at in range(0, len(p.columns), WIDTH):
+        columns = lanes.load(p.starts, at) + lanes.gather(x, p.places, at)
+        lanes.store(p.columns, at, lanes.where(columns == columns, columns, p.spare))
+
+
+@kernel(inline=True)
+def add_picked(p: ValuePicks, values: Floats, sums: Lanes) -> Lanes:
+    """`sums`, plus the values in the picked columns."""
+    for at in range(0, len(p.columns), WIDTH):
+        sums += lanes.gather(values, p.columns, at)
+    return sums
+
+
+@kernel(inline=True)
+def raise_picked(p: ValuePicks, values: Floats, step: float) -> None:
+    if p.features:
+        for k in range(p.features):
+            values[p.columns[np.uint64(k)]] += step
+        values[p.spare] = 0.0
 
 
 def too_large(name: str, schema: Schema) -> str | None:
@@ -60,7 +95,7 @@ def entry(first: Ints, feature: int, value: float) -> tuple[np.uint64, float]:
     if value != value:
         return np.uint64(feature), 0.0
     if len(first) and first[feature] and value:
-        return value_column(first, feature, value), 1.0
+        return np.uint64(first[feature] + int(value)), 1.0
     return np.uint64(feature), value
 
 

@@ -6,19 +6,22 @@ import numpy as np
 
 from workbench.algorithms.columns import (
     SparseRows,
+    ValuePicks,
+    add_picked,
     entry,
-    nominal_features,
+    pick,
+    raise_picked,
     sparse_rows,
     too_large,
-    value_column,
     value_columns,
+    value_picks,
     weights_view,
 )
 from workbench.algorithms.elementary import log
 from workbench.algorithms.linear.losses import copy_out, sigmoid, softmax
 from workbench.algorithms.visits import RowVisits, count_visits, read_inputs, row_visits, visit
 from workbench.core import lanes
-from workbench.core.arrays import Array, Floats, Ints
+from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.component import param
 from workbench.core.kernel import kernel
@@ -58,12 +61,12 @@ class MultinomialNaiveBayes(Learner):
 class MultinomialState(NamedTuple):
     smoothing: float
     first: Ints
-    nominal: Array  # the features with a column per value
+    nominal: ValuePicks
     counted: Floats  # for a dense row: 1 for each other feature, whose value is an amount
     counts: Floats  # classes by columns, padded
     logs: Floats  # of the smoothed counts, for dense rows; sparse ones may be too wide to keep them
     classes: Floats  # a row per class, by PRIOR, TOTAL, LOG_PRIOR and LOG_TOTAL
-    room: Floats  # for a row's probabilities
+    room: Floats  # scratch space, padded
 
 
 class _WordCounts(OnePassModel):
@@ -72,17 +75,19 @@ class _WordCounts(OnePassModel):
     def __init__(self, schema: Schema, smoothing: float) -> None:
         super().__init__(schema)
         first, width = value_columns(schema)
-        nominal, classes = nominal_features(first), schema.n_outputs
+        nominal, classes = np.flatnonzero(first), schema.n_outputs
         total = smoothing * (width - len(nominal))
         counted = np.zeros(0 if schema.sparse else lanes.padded(schema.n_features))
         if not schema.sparse:
             counted[np.delete(np.arange(schema.n_features), nominal)] = 1
         logs = lanes.table(classes, 0 if schema.sparse else width)
         logs += np.log(smoothing)
+        if not schema.sparse:
+            logs[:, nominal] = 0
         self.state = MultinomialState(
             smoothing,
             first,
-            nominal,
+            value_picks(first),
             counted,
             counts=lanes.table(classes, width),
             logs=logs,
@@ -125,6 +130,17 @@ def _count_row(figures: Floats, draws: float, w: float) -> None:
     figures[LOG_PRIOR], figures[LOG_TOTAL] = log(figures[PRIOR]), log(figures[TOTAL])
 
 
+@kernel(inline=True)
+def _count_values(s: MultinomialState, counts: Floats, logs: Floats, w: float) -> None:
+    p = s.nominal
+    raise_picked(p, counts, w)
+    for at in range(0, len(p.columns), WIDTH):
+        store(s.room, 0, log(lanes.gather(counts, p.columns, at) + s.smoothing))
+        for lane in range(WIDTH):
+            logs[p.columns[np.uint64(at + lane)]] = s.room[lane]
+        logs[p.spare] = 0.0
+
+
 @kernel(reorder=True, compact=True)
 def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
     for turn in range(count_visits(rows)):
@@ -134,29 +150,24 @@ def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
             values = read_inputs(x, at) * load(s.counted, at)
             store(amounts, at, lanes.where(values > 0, values, 0.0))
             sums += load(amounts, at)
-        draws = lanes.total(sums)
-        for j in s.nominal:
-            draws += x[j] == x[j]
+        pick(s.nominal, x)
+        known = 0
+        for column in s.nominal.columns:
+            known += column != s.nominal.spare
+        draws = lanes.total(sums) + known
         if predicts:
             for c in range(len(s.logs)):
                 sums, logs = lanes.full(0), s.logs[c]
                 for at in range(0, len(amounts), WIDTH):
                     sums += load(amounts, at) * load(logs, at)
-                total = lanes.total(sums)
-                for j in s.nominal:
-                    total += logs[value_column(s.first, j, x[j])] if x[j] == x[j] else 0.0
-                rows.out[i, c] = total
+                rows.out[i, c] = lanes.total(add_picked(s.nominal, logs, sums))
             _posterior(s, draws, rows.out[i])
         if learns:
             w, counts, logs = rows.w[i], s.counts[rows.y[i]], s.logs[rows.y[i]]
             for at in range(0, len(amounts), WIDTH):
                 store(counts, at, load(counts, at) + w * load(amounts, at))
                 store(logs, at, log(load(counts, at) + s.smoothing))
-            for j in s.nominal:
-                if x[j] == x[j]:
-                    column = value_column(s.first, j, x[j])
-                    counts[column] += w
-                    logs[column] = log(counts[column] + s.smoothing)
+            _count_values(s, counts, logs, w)
             _count_row(s.classes[rows.y[i]], draws, w)
 
 

@@ -6,9 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.algorithms.columns import (
-    nominal_features,
-    value_column,
+    ValuePicks,
+    add_picked,
+    pick,
+    raise_picked,
     value_columns,
+    value_picks,
     weights_view,
 )
 from workbench.algorithms.linear.losses import (
@@ -21,7 +24,7 @@ from workbench.algorithms.linear.losses import (
 )
 from workbench.algorithms.visits import RowVisits, count_visits, read_inputs, row_visits, visit
 from workbench.core import lanes
-from workbench.core.arrays import Array, Floats, Ints
+from workbench.core.arrays import Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
 from workbench.core.lanes import WIDTH, load, store, where
@@ -42,8 +45,7 @@ class DenseLinear(NamedTuple):
     rate: float
     penalty: float
     cardinalities: Ints
-    nominal: Array  # the features with a column per value
-    first: Ints
+    nominal: ValuePicks
     weights: Floats  # scores by columns, then padding, and last the bias
     clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP and OVERLAP
     mean: Floats
@@ -63,7 +65,7 @@ class DenseLinearModel(OnePassModel):
         first, width = value_columns(schema)
         scores = 1 if schema.n_outputs == 2 else schema.n_outputs
         weights = lanes.table(scores, lanes.padded(width) + 1)
-        layout = (schema.cardinalities, nominal_features(first), first)
+        layout = (schema.cardinalities, value_picks(first))
         moments = lanes.table(8, schema.n_features)
         self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(7), *moments)
 
@@ -89,39 +91,35 @@ def _standardise(s: DenseLinear, x: Floats, z: Floats) -> None:
         value = (read_inputs(x, at) - load(s.mean, at)) * load(s.scale, at)
         clipped = where(value > CLIP, CLIP, where(value < -CLIP, -CLIP, 0.0))
         store(z, at, where(abs(value) <= CLIP, value, clipped))
+    pick(s.nominal, x)
 
 
 @kernel(inline=True, reorder=True)
-def _score(s: DenseLinear, weights: Floats, x: Floats, z: Floats) -> float:
+def _score(s: DenseLinear, weights: Floats, z: Floats) -> float:
     sums = lanes.full(0)
     for at in range(0, len(z), WIDTH):
         sums += load(weights, at) * load(z, at)
-    total = lanes.total(sums)
-    for j in s.nominal:
-        if x[j] == x[j]:
-            total += weights[value_column(s.first, j, x[j])]
-    return total + weights[-1]
+    return lanes.total(add_picked(s.nominal, weights, sums)) + weights[-1]
 
 
 @kernel(inline=True, reorder=True)
-def _score_all(s: DenseLinear, x: Floats, z: Floats, scores: Floats) -> None:
+def _score_all(s: DenseLinear, z: Floats, scores: Floats) -> None:
     """Scores are stored eight at a time: one by one, they would be slow to load as lanes."""
     for at in range(0, len(s.weights), WIDTH):
         some, lane = lanes.full(0), lanes.positions()
         for c in range(at, min(at + WIDTH, len(s.weights))):
-            some = where(lane == 0, _score(s, s.weights[np.uint64(c)], x, z), some)
+            some = where(lane == 0, _score(s, s.weights[np.uint64(c)], z), some)
             lane -= 1
         store(scores, at, some)
 
 
 @kernel(inline=True, reorder=True)
-def _move(s: DenseLinear, weights: Floats, x: Floats, z: Floats, step: float) -> None:
+def _move(s: DenseLinear, weights: Floats, z: Floats, step: float) -> None:
     weights[-1] += step
     for at in range(0, len(z), WIDTH):
         store(weights, at, load(weights, at) + step * load(z, at))
-    for j in s.nominal:
-        if x[j] == x[j]:
-            weights[value_column(s.first, j, x[j])] += step
+    if step:
+        raise_picked(s.nominal, weights, step)
 
 
 @kernel(inline=True)
@@ -159,7 +157,7 @@ def _count(s: DenseLinear, x: Floats, z: Floats) -> None:
 @kernel
 def _refresh(s: DenseLinear) -> None:
     """Take the latest rows into the scaling, apply the penalty, and set the next step."""
-    active = 1.0 + len(s.nominal)  # the mean squared length of a scaled row
+    active = 1.0 + s.nominal.features  # the mean squared length of a scaled row
     for j in range(len(s.cardinalities)):
         known = s.known[j] + s.fresh[j]
         shift = s.sums[j] / max(known, 1.0)
@@ -197,16 +195,16 @@ def _visit_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
             continue
         _standardise(s, x, z)
         out = rows.out[i] if predicts else z
-        pull = judge_one(s.loss, _score(s, weights, x, z), rows.y[i], predicts, out)
+        pull = judge_one(s.loss, _score(s, weights, z), rows.y[i], predicts, out)
         if learns:
-            _move(s, weights, x, z, _step(s, rows.w[i]) * pull)
+            _move(s, weights, z, _step(s, rows.w[i]) * pull)
             _count(s, x, z)
 
 
 @kernel(reorder=True, compact=True)
 def _run_narrow(s: DenseLinear, rows: RowVisits, z: Floats) -> bool:
     """The same loop, but the compiler knows the shapes here, and does away with the inner loops."""
-    if len(z) != WIDTH or len(s.nominal) or rows.twice:
+    if len(z) != WIDTH or len(s.nominal.columns) or s.nominal.features or rows.twice:
         return False
     _visit_two(s, rows, z)
     return True
@@ -227,7 +225,7 @@ def _run_many(s: DenseLinear, rows: RowVisits, z: Floats, work: Floats) -> None:
         if not (predicts or learns):
             continue
         _standardise(s, x, z)
-        _score_all(s, x, z, work[0])
+        _score_all(s, z, work[0])
         report_many(s.loss, scores, pulls, predicts, rows.out[i] if predicts else z)
         if not learns:
             continue
@@ -235,10 +233,10 @@ def _run_many(s: DenseLinear, rows: RowVisits, z: Floats, work: Floats) -> None:
         if s.loss != HINGE:
             pull_many(s.loss, scores, true, pulls)
             for c in range(classes):
-                _move(s, s.weights[c], x, z, step * pulls[c])
+                _move(s, s.weights[c], z, step * pulls[c])
         else:  # at most two classes move
             rival = close_rival(scores, true)
             if rival >= 0:
-                _move(s, s.weights[true], x, z, step)
-                _move(s, s.weights[rival], x, z, -step)
+                _move(s, s.weights[true], z, step)
+                _move(s, s.weights[rival], z, -step)
         _count(s, x, z)
