@@ -194,11 +194,13 @@ def normalise(weights: Floats, out: Floats) -> None:
         total = weights[0] + weights[1]
         out[0], out[1] = weights[0] / total, weights[1] / total
         return
-    total = 0.0
-    for c in range(len(out)):
-        total += weights[c]
-    for c in range(len(out)):
-        out[c] = weights[c] / total if total > 0 else 1 / len(out)
+    sums = lanes.full(0)
+    for at in range(0, len(out), WIDTH):
+        sums += lanes.load_within(weights, at)
+    total = lanes.total(sums)
+    for at in range(0, len(out), WIDTH):
+        shares = lanes.load_within(weights, at) / total
+        lanes.store_within(out, at, shares if total > 0 else lanes.full(1 / len(out)))
 
 
 @kernel(inline=True)
