@@ -84,3 +84,10 @@ def test_without_a_display_it_points_to_the_command_line():
     command = [sys.executable, "-m", "workbench"]
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 2 and "workbench run" in done.stderr
+
+
+@pytest.mark.parametrize(("rows", "said"), [(900, True), (50_000, False)])
+def test_a_run_that_tests_no_row_says_why(capsys, rows, said):
+    words = ["--stream", "SEA", "--learner", "NaiveBayes", "--evaluator", "Holdout"]
+    assert main(["run", *words, "--rows", str(rows)]) == 0
+    assert ("No row was scored" in capsys.readouterr().err) == said

@@ -244,3 +244,9 @@ def test_a_decimal_comma_in_the_only_number_is_no_separator(separator, write):
     rows = "715,5|clay|dry\n2,25|sand|wet\n" * 20
     schema, block = read(write(("depth|soil|state\n" + rows).replace("|", separator)))
     assert schema.classes == ("dry", "wet") and block.X[:2, 0].tolist() == [715.5, 2.25]
+
+
+def test_the_notes_say_what_dates_become(tmp_path):
+    (path := tmp_path / "dated.csv").write_text("when,x,class\n2025-01-01,1,a\n2025-01-02,2,b\n")
+    with File(path).open() as reader:
+        assert any("milliseconds" in note and "when" in note for note in reader.notes)

@@ -71,6 +71,7 @@ def run_and_report(
     predictions: Path | None = None,
     summary: Callable[["Result"], None] | None = None,
 ) -> None:
+    from workbench.experiments.result import NO_SCORES
     from workbench.experiments.saving.predictions import prediction_file
 
     if out:
@@ -87,6 +88,8 @@ def run_and_report(
             if out:
                 _save(result, out)
     failures = [learner.error for learner in result.learners if learner.error]
+    if result.status == "finished" and not any(len(x.curve["row"]) for x in result.learners):
+        print(NO_SCORES, file=sys.stderr)
     for failure in failures:
         print(f"Error: {failure}", file=sys.stderr)
     if result.error and result.error not in failures:

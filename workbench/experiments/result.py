@@ -13,6 +13,7 @@ from workbench.evaluation.drift_score import DriftScore
 from workbench.experiments.experiment import Experiment
 
 Status = Literal["preparing", "running", "paused", "finished", "stopped", "failed"]
+NO_SCORES = "No row was scored: the stream ended before the evaluator's first test."
 
 
 @dataclass(frozen=True)

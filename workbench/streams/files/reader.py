@@ -11,7 +11,7 @@ from workbench.core.errors import DataError, StartOver
 from workbench.core.stream import Reader
 from workbench.streams.files.layout import Layout
 from workbench.streams.files.roles import assign
-from workbench.streams.files.source import Misfit, Source, shown
+from workbench.streams.files.source import DATE, Misfit, Source, shown
 from workbench.streams.files.survey import Findings, survey
 from workbench.streams.files.tuples import Tuples
 
@@ -65,7 +65,10 @@ class SourceReader(Reader):
     def notes(self) -> list[str]:
         """What was decided for the user."""
         layout, source = self.layout, self.layout.source
-        left_out = {
+        remarks = {
+            "Dates count as milliseconds since 1970": [
+                j for j in layout.features if layout.columns[j].kind == DATE
+            ],
             "Free text is left out": layout.free_text,
             "Left out as an index, remarks or no data": set(source.spare)
             - {*layout.features, *layout.roles.labels, layout.roles.target},
@@ -75,7 +78,7 @@ class SourceReader(Reader):
             *layout.findings.notes,
             *(
                 f"{why}: {', '.join(shown(source.columns[j].name) for j in sorted(columns)[:10])}."
-                for why, columns in left_out.items()
+                for why, columns in remarks.items()
                 if columns
             ),
         ]

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from workbench.core.errors import ParameterError
+from workbench.experiments.result import NO_SCORES
 from workbench.ui.live.inspector import Inspector
 from workbench.ui.live.results import Results
 from workbench.ui.live.session import Session
@@ -108,7 +109,7 @@ def _hint(session: Session) -> str:
     if session.run:
         return "Getting ready. A learner's first use takes a few seconds, while it compiles."
     if session.result and session.result.status == "finished":
-        return "No row was scored: the stream ended before the evaluator's first test."
+        return NO_SCORES
     return "Press Run to start."
 
 
