@@ -61,7 +61,7 @@ def on_disk(shape: Shape, rows: int, multi_label: bool = False) -> Stream:
 def around(stream: Stream, rows: int, **parts: Any) -> Experiment:
     """An experiment whose learner costs next to nothing."""
     with stream.open() as reader:
-        learner = "MajorityLabelSet" if reader.schema.multi_label else "MajorityClass"
+        learner = "PersistentLabelSet" if reader.schema.multi_label else "MajorityClass"
     return Experiment(**{"stream": stream, "rows": rows, "learners": [learner], **parts})
 
 

@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from benchmarks.everything.cases import Case, Job
@@ -31,22 +32,17 @@ class Timing(NamedTuple):
 
 def ladder(job: Job, shape: Shape, budget: float) -> list[Timing]:
     """Timings on ever more rows, until the next would pass the budget. Empty, if it is refused."""
-    timings: dict[int, Timing] = {}
-    rows, again = LENGTHS[0], True  # the first run may fill caches, so a quick one is repeated
-    while rows not in timings or again:
-        again = not timings
-        gc.freeze()  # or a search through all that is loaded would fall on some run by chance
-        start = clock.cpu_seconds()
-        try:
-            timings[rows] = Timing(rows, job(shape, rows))
-        except Unsuited:
-            break
-        spent = clock.cpu_seconds() - start
-        again = again and spent < max(budget, 0.3)
-        if not again:
-            most = rows * min(STRIDE, max(budget / spent, 1))
-            rows = max(length for length in LENGTHS if length <= most)
-    return list(timings.values())
+    timings: list[Timing] = []
+    rows = LENGTHS[0]
+    with suppress(Unsuited):
+        job(shape, rows)  # fills caches
+        while not timings or rows > timings[-1].rows:
+            gc.freeze()  # or a search through all that is loaded would fall on some run by chance
+            start = clock.cpu_seconds()
+            timings.append(Timing(rows, job(shape, rows)))
+            most = rows * min(STRIDE, budget / (clock.cpu_seconds() - start))
+            rows = max((length for length in LENGTHS if length <= most), default=0)
+    return timings
 
 
 def growth(found: dict[str, list[Timing]]) -> Iterator[tuple[float, str]]:
