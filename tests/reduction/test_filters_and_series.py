@@ -1,5 +1,9 @@
+import tracemalloc
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn import decomposition
 
@@ -77,3 +81,16 @@ def test_values_near_the_largest_float_give_finite_results_or_a_clear_error():
     np.testing.assert_allclose(PAA(3).transform(X * largest) / largest, PAA(3).transform(X))
     with pytest.raises(DataError, match="1e308"):
         PCA(1).build(schema).fit(Block.of(schema, [[largest] * 4, [-largest] * 4]))
+
+
+def test_paa_spreads_wide_sparse_rows_out_only_a_few_at_a_time():
+    schema = replace(Schema.numeric(20_000), sparse=True)
+    X = sparse.random_array((500, 20_000), density=0.001, rng=0)
+    block, frames = Block.of(schema, X), PAA(4).build(schema)
+    frames.apply(block[:1])  # compiles
+    tracemalloc.start()
+    means = frames.apply(block).X
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10e6  # all rows would take 80 MB
+    np.testing.assert_allclose(means, X.toarray().reshape(500, 4, -1).mean(axis=2))

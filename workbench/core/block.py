@@ -11,6 +11,7 @@ from workbench.core.errors import DataError
 from workbench.core.schema import Schema
 
 UNLABELLED = -1
+_DENSE_CELLS = 1 << 18
 
 # Once it has freed this much in one piece, glibc keeps freed blocks for the next ones. Otherwise
 # it hands each back to the system, and faulting the pages in again is a sixth of a fast run.
@@ -121,6 +122,12 @@ class Block:
             return self
         X_test = None if self.X_test is None else self.X_test.toarray()
         return self.with_inputs(self.X.toarray(), X_test)
+
+    def dense_pieces(self) -> Iterator["Block"]:
+        """The block itself if it is dense or empty; otherwise a few rows at a time, made dense."""
+        if self.sparse and len(self):
+            return map(Block.dense, self.pieces(max(1, _DENSE_CELLS // self.X.shape[1])))
+        return iter([self.dense()])
 
     def pieces(self, rows: int) -> Iterator["Block"]:
         """The block in slices of at most `rows` rows."""

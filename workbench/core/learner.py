@@ -16,7 +16,6 @@ from workbench.core.schema import Schema
 MAX_DENSE_FEATURES = 20_000  # wider sparse streams need a learner that keeps them sparse
 MAX_CELLS = 200_000_000  # models times features times classes: several GB in a tree or naive Bayes
 MAX_EVENTS = 10_000  # the latest so many are kept
-_DENSE_CELLS = 1 << 18
 _FIT_ROWS = 512
 
 
@@ -121,9 +120,10 @@ class OnePassModel(Model):
         if self.reads_sparse or not block.sparse:
             self._pass(block, out, train)
         else:
-            step = max(1, _DENSE_CELLS // self.schema.n_features)
-            for start in range(0, len(block), step):
-                self._pass(block[start : start + step].dense(), out[start : start + step], train)
+            start = 0
+            for piece in block.dense_pieces():
+                self._pass(piece, out[start : start + len(piece)], train)
+                start += len(piece)
         return out
 
 

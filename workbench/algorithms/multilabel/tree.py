@@ -27,7 +27,6 @@ from workbench.core.learner import MAX_DENSE_FEATURES, Learner, Model
 from workbench.core.schema import Schema
 
 TRIAL = 200  # rows over which a new leaf's model is compared with its parent's
-_DENSE_CELLS = 1 << 18
 
 
 class MultiLabelHoeffdingTree(LabelLearner):
@@ -154,7 +153,7 @@ class _Tree(LabelModel):
 
     def _route(self, block: Block, train: bool) -> Ints:
         storage, reached, row = self.storage, np.empty(len(block), np.int64), -1
-        rows = (block.dense().X, block.y, block.w * (block.learnable & train), reached)
+        rows = (block.X, block.y, block.w * (block.learnable & train), reached)
         while (
             row := grow(storage.tree, storage.statistics, self.rules, *rows, row + 1)
         ) != FINISHED:
@@ -162,8 +161,7 @@ class _Tree(LabelModel):
         return reached
 
     def _decide(self, block: Block, train: bool) -> Decision:
-        step = max(1, _DENSE_CELLS // self.schema.n_features)
-        reached = np.concatenate([self._route(piece, train) for piece in block.pieces(step)])
+        reached = np.concatenate([self._route(piece, train) for piece in block.dense_pieces()])
         decision = Decision.empty(len(block), self.schema.n_outputs)
         order = np.argsort(reached, kind="stable")
         places, starts = np.unique(reached[order], return_index=True)

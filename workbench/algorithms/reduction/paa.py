@@ -62,7 +62,9 @@ class _Frames(Transform):
         self.schema = replace(schema, features=features, sparse=False)
 
     def apply(self, block: Block, learn: bool = True) -> Block:
-        block = block.dense()
+        return Block.join([self._framed(piece) for piece in block.dense_pieces()])
+
+    def _framed(self, block: Block) -> Block:
         X_test = None if block.X_test is None else self._means(block.X_test)
         return block.with_inputs(self._means(block.X), X_test)
 

@@ -75,7 +75,10 @@ class _Projection(Transform):
         return self._project(block)
 
     def apply(self, block: Block, learn: bool = True) -> Block:
-        block, parts = block.dense(), []
+        return Block.join([self._follow(piece, learn) for piece in block.dense_pieces()])
+
+    def _follow(self, block: Block, learn: bool) -> Block:
+        parts = []
         while learn and self.sample is not None and len(block):
             due = min(self.warmup, max(2, 1 << len(self.sample).bit_length()))
             taken = np.flatnonzero(block.learnable)[: due - len(self.sample)]

@@ -43,9 +43,12 @@ def export(
     if rows is not None and rows < 1:
         raise ParameterError(f"rows must be at least 1, not {rows}.")
     refuse_own_data(stream, path)
+    opener = import_module(packing or "io").open
+    if packing == "gzip":  # its default level takes 4 to 50 times as long
+        opener = partial(opener, compresslevel=3)
 
     def save(weighted: bool, reader: Reader) -> int:
-        with atomic_path(path) as draft, import_module(packing or "io").open(draft, "wb") as file:
+        with atomic_path(path) as draft, opener(draft, "wb") as file:
             write(file, reader.schema, weighted, _blocks(reader, rows, weighted, report))
         return reader.position
 
