@@ -35,7 +35,7 @@ def read_options() -> argparse.Namespace:
     add("--seconds", type=float, default=0.1, help="growth: the longest run on a shape")
     add("--long", type=float, default=1.0, help=f"growth: the same, on {PLAIN}")
     add("--reuse", type=Path, help="peers: a JSON file that keeps their figures")
-    add("--whole", type=float, default=0.5, help="ways: the longest run in Python")
+    add("--whole", type=float, default=0.3, help="ways: the longest run in Python")
     add("--every-shape", action="store_true", help="ways: not for five learners only")
     add("--wall", action="store_true", help="ways: time by the wall clock, not by CPU time")
     add("--worst", type=int, default=10, help="how many figures to list for each measure")

@@ -16,7 +16,7 @@ from benchmarks.everything.shapes import SHAPES, file_of, pool
 from benchmarks.peers import Measure
 
 OUR_SECONDS = 0.1  # a file is as long as we take this time for
-PEER_SECONDS = 1.0
+PEER_SECONDS = 0.5
 MOST_ROWS = 100_000
 
 
@@ -41,7 +41,7 @@ def measure_peers(case: Case, titles: list[str], known: dict[str, list]) -> None
         for one, moa in zip(group, measures, strict=True):
             shape = SHAPES[one.name]
             suits = shape.features < 100 and not shape.missing
-            river = measure_river(case.name, one, PEER_SECONDS / 5) if suits else None
+            river = measure_river(case.name, one, PEER_SECONDS / 3) if suits else None
             known[f"{case.name}/{one.name}"] = [moa, river]
 
 

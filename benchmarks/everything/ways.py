@@ -5,6 +5,7 @@ starting. The window is off screen, and is timed from the click on Run to the la
 """
 
 import json
+import math
 import multiprocessing
 import os
 import subprocess
@@ -12,19 +13,30 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks import peers
-from benchmarks.everything.cases import Case
+from benchmarks.everything.cases import Case, timed
 from benchmarks.everything.growth import ladder
 from benchmarks.everything.report import Report, short
 from benchmarks.everything.shapes import LENGTHS, SHAPES, Unsuited, folder
 from workbench import Experiment, load_experiment, save_experiment
 
+NOISE = 0.02  # seconds: a smaller difference between two runs gives no speed
 Clock = Callable[[], float]
-Outcome = tuple[float, list[float | None]]  # the seconds, and figures on which all ways must agree
+
+
+class Outcome(NamedTuple):
+    seconds: float
+    rows: int  # fewer than were asked for, if the stream ended
+    metrics: dict[str, float | None]
+
+    @classmethod
+    def of(cls, seconds: float, result: dict[str, Any]) -> "Outcome":
+        return cls(seconds, result["rows"], result["learners"][0]["metrics"])
 
 
 def cpu_seconds() -> float:
@@ -33,20 +45,16 @@ def cpu_seconds() -> float:
     return time.process_time() + times.children_user + times.children_system
 
 
-def figures(result: dict[str, Any]) -> list[float | None]:
-    return [result["rows"], next(iter(result["learners"][0]["metrics"].values()), None)]
-
-
 def in_python(file: Path, clock: Clock) -> Outcome:
     experiment, start = load_experiment(file), clock()
     result = experiment.run()
-    return clock() - start, figures(result.to_dict())
+    return Outcome.of(clock() - start, result.to_dict())
 
 
 def in_a_command(file: Path, clock: Clock) -> Outcome:
     start, command = clock(), [sys.executable, "-m", "workbench", "run", str(file), "--json"]
     output = subprocess.check_output(command, cwd=peers.HERE.parent)
-    return clock() - start, figures(json.loads(output))
+    return Outcome.of(clock() - start, json.loads(output))
 
 
 def in_the_window(file: Path, clock: Clock) -> Outcome:
@@ -88,7 +96,7 @@ def _press_run(file: Path, clock: Clock) -> Outcome:
     if not live.session.run:
         raise RuntimeError(f"The window did not run:\n{file.read_text()}")
     loop.exec()
-    return clock() - start, figures(live.session.result.to_dict())
+    return Outcome.of(clock() - start, live.session.result.to_dict())
 
 
 WAYS = {"Python": in_python, "Command": in_a_command, "Window": in_the_window}
@@ -100,47 +108,45 @@ def saved(experiment: Experiment, name: str) -> Path:
     return path
 
 
-def each_way(file: Path, clock: Clock) -> dict[str, float]:
+def each_way(file: Path, clock: Clock) -> dict[str, Outcome]:
     outcomes = {way: run(file, clock) for way, run in WAYS.items()}
-    if any(outcome[1] != outcomes["Python"][1] for outcome in outcomes.values()):
-        raise RuntimeError(f"The ways disagree on\n{file.read_text()}\n{outcomes}")
-    return {way: seconds for way, (seconds, _) in outcomes.items()}
+    first, *others = outcomes.values()
+    for other in others:
+        if other.rows != first.rows or not all(
+            math.isclose(value or 0, other.metrics[key] or 0, abs_tol=1e-9)
+            for key, value in first.metrics.items()
+        ):
+            raise RuntimeError(f"The ways disagree on\n{file.read_text()}\n{outcomes}")
+    return outcomes
 
 
 def measure(case: Case, title: str, budget: float, clock: Clock, report: Report) -> None:
     if not case.whole:
         return
-    make, fewest = partial(case.whole, SHAPES[title]), LENGTHS[0]
-
-    def trial(_: object, rows: int) -> float:
-        make(rows).run()
-        return 0.0
-
-    if not (climbed := ladder(trial, SHAPES[title], budget)):
+    make = partial(case.whole, SHAPES[title])
+    if not (trials := ladder(lambda _, rows: timed(make(rows).run), SHAPES[title], budget)):
         return
-    file = saved(make(fewest), "small")
-    in_the_window(file, clock)  # loads the kernels, as the ladder has in this process
-    small = each_way(file, clock)
-    rows = max(climbed[-1].rows, LENGTHS[1])
-    try:
-        large = each_way(saved(make(rows), "large"), clock)
-    except Unsuited:
-        large = {}
-    # A difference of under a millisecond is noise.
-    extra = {way: more for way in large if (more := large[way] - small[way]) > 1e-3}
+    file = saved(make(LENGTHS[0]), "small")
+    in_the_window(file, clock)  # loads the kernels, as the trials have in this process
+    small = large = each_way(file, clock)
+    with suppress(Unsuited):
+        large = each_way(saved(make(max(trials[-1].rows, LENGTHS[1])), "large"), clock)
+    rows, more_rows = large["Python"].rows, large["Python"].rows - small["Python"].rows
+    more = {way: large[way].seconds - small[way].seconds for way in WAYS}
+    clear = min(more.values()) > NOISE
     report.add(
         "Whole experiments: seconds for 1,000 rows, and rows per second from there on",
         {
             "Component": case.name,
             "Input": title,
-            "Longest run": short(rows) if large else "",
-            **{f"{way}, s": f"{seconds:.3f}" for way, seconds in small.items()},
-            **{way: short((rows - fewest) / extra[way]) if way in extra else "" for way in WAYS},
+            "Longest run": short(rows),
+            **{f"{way}, s": f"{outcome.seconds:.3f}" for way, outcome in small.items()},
+            **{way: short(more_rows / more[way]) if clear else "" for way in WAYS},
         },
     )
     for way in ("Command", "Window"):
-        waiting = small[way] - small["Python"]
+        waiting = small[way].seconds - small["Python"].seconds
         report.rank(f"{way}: seconds more than Python on 1,000 rows", waiting, case.name, title)
-        if {way, "Python"} <= extra.keys():
-            loss, on = extra[way] / extra["Python"], f"{title}, {rows:,} rows"
+        if clear:
+            loss, on = more[way] / more["Python"], f"{title}, {rows:,} rows"
             report.rank(f"{way}: times Python's time per row", loss, case.name, on)
