@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 
@@ -45,10 +44,7 @@ def use(site):
 
 
 def test_a_wheel_works_and_its_first_run_compiles_nothing(tmp_path):
-    source = tmp_path / "source"  # a copy, as building writes into it
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".venv", ".git", ".peers"))
-    pip("wheel", "--wheel-dir", tmp_path, source)
-    shutil.rmtree(source)
+    pip("wheel", "--wheel-dir", tmp_path, ROOT)
     (wheel,) = tmp_path.glob("*.whl")
     assert not wheel.name.endswith("-any.whl")
     pip("install", "--target", tmp_path / "site", wheel)
