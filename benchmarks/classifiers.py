@@ -129,7 +129,7 @@ def summary(pairs: list[Pair]) -> str:
 def two_core_gain(data: Data) -> float:
     """How much sooner, by the wall clock, a forest's experiment ends on two threads than on one."""
     best = {1: np.inf, 2: np.inf}
-    for threads in (1, 2) * 3:
+    for threads in (1, 2) * 7:
         peers.use_threads(threads)
         start = time.perf_counter()
         peers.run_ours(parse("AdaptiveRandomForest"), data.schema, data.rows, repeats=1)

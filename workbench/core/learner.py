@@ -80,7 +80,7 @@ class Model(ABC):
 
     def size(self) -> int:
         """The bytes that the model's arrays hold."""
-        return _array_bytes(self, set())
+        return _array_bytes(self)
 
     def counters(self) -> dict[str, float]:
         """Figures of its own to report beside the metrics, such as members trained."""
@@ -175,18 +175,22 @@ def overcrowding(models: int, schema: Schema) -> str | None:
     return None
 
 
-def _array_bytes(value: Any, seen: set[int]) -> int:
-    if id(value) in seen or isinstance(value, Schema | Component | Event | type):
-        return 0
-    seen.add(id(value))
-    if isinstance(value, np.ndarray):
-        return value.nbytes
-    if isinstance(value, Block):
-        parts: Any = (value.X, value.y, value.w, value.ids)
-    elif isinstance(value, dict):
-        parts = value.values()
-    elif isinstance(value, list | tuple | deque):
-        parts = value
-    else:
-        parts = getattr(value, "__dict__", {}).values()
-    return sum(_array_bytes(part, seen) for part in parts if not isinstance(part, int | float))
+def _array_bytes(model: Model) -> int:
+    """It is asked for at every result, so the commonest kinds of value are tried first."""
+    total, seen = 0, set()
+    reached: list[Any] = [model]
+    for value in reached:
+        if isinstance(value, (int, float, str, Event)) or id(value) in seen:
+            continue
+        seen.add(id(value))
+        if isinstance(value, np.ndarray):
+            total += value.nbytes
+        elif isinstance(value, (tuple, list, deque)):
+            reached += value
+        elif isinstance(value, dict):
+            reached += value.values()
+        elif isinstance(value, Block):
+            reached += (value.X, value.y, value.w, value.ids)
+        elif not isinstance(value, (Schema, type, Component)):
+            reached += getattr(value, "__dict__", {}).values()
+    return total
