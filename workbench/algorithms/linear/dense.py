@@ -37,7 +37,7 @@ SAMPLED, SAMPLE = 2_000, 7  # after so many rows, the scaling sees one row in so
 CLIP = 4.0  # deviations; an outlier moves the weights no further than this
 FIRST_STEP, LAST_STEP = 0.3, 0.05
 WARMING, SETTLING = 25.0, 60.0  # rows over which the step first grows, and then falls
-ROWS, DUE, STEP, LIMIT, SINCE, SKIP, OVERLAP = range(7)
+ROWS, DUE, STEP, LIMIT, SINCE, SKIP, OVERLAP, OWED = range(8)
 
 
 class DenseLinear(NamedTuple):
@@ -47,7 +47,7 @@ class DenseLinear(NamedTuple):
     cardinalities: Ints
     nominal: ValuePicks
     weights: Floats  # scores by columns, then padding, and last the bias
-    clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP and OVERLAP
+    clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP, OVERLAP and OWED
     mean: Floats
     scale: Floats
     known: Floats  # values in `mean`
@@ -57,6 +57,9 @@ class DenseLinear(NamedTuple):
     sums: Floats
     squares: Floats
     previous: Floats  # the last of those rows, scaled
+    # A single score's weights lag by OWED times this, the scaled row that was learned last. The
+    # next score makes up for that in one product, and so need not wait for the weights to move.
+    lag: Floats
 
 
 class DenseLinearModel(OnePassModel):
@@ -66,8 +69,8 @@ class DenseLinearModel(OnePassModel):
         scores = 1 if schema.n_outputs == 2 else schema.n_outputs
         weights = lanes.table(scores, lanes.padded(width) + 1)
         layout = (schema.cardinalities, value_picks(first))
-        moments = lanes.table(8, schema.n_features)
-        self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(7), *moments)
+        moments = lanes.table(9, schema.n_features)
+        self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(8), *moments)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
         s, rows = self.state, row_visits(block, out, train)
@@ -79,7 +82,9 @@ class DenseLinearModel(OnePassModel):
         finish(s.loss, out)
 
     def describe(self) -> list[WeightsView]:
-        weights = self.state.weights[:, : value_columns(self.schema)[1]]
+        s, features = self.state, self.schema.n_features
+        weights = s.weights[:, : value_columns(self.schema)[1]].copy()
+        weights[:, :features] += s.clock[OWED] * s.lag[:features]
         rows = self.schema.classes[-len(weights) :]
         return [weights_view("Weights of the standardised features", self.schema, rows, weights)]
 
@@ -115,10 +120,15 @@ def _score_all(s: DenseLinear, z: Floats, scores: Floats) -> None:
 
 @kernel(inline=True, reorder=True)
 def _move(s: DenseLinear, weights: Floats, z: Floats, step: float) -> None:
-    weights[-1] += step
     for at in range(0, len(z), WIDTH):
         store(weights, at, load(weights, at) + step * load(z, at))
-    if step:
+    _move_unscaled(s, weights, step)
+
+
+@kernel(inline=True)
+def _move_unscaled(s: DenseLinear, weights: Floats, step: float) -> None:
+    weights[-1] += step
+    if s.nominal.features and step:
         raise_picked(s.nominal, weights, step)
 
 
@@ -175,6 +185,8 @@ def _refresh(s: DenseLinear) -> None:
     for weights in s.weights:
         for column in range(len(weights) - 1):
             weights[column] *= kept
+    for j in range(len(s.lag)):
+        s.lag[j] *= kept
     rows = s.clock[ROWS] = s.clock[ROWS] + s.clock[SINCE]
     # Correlated features all push a score the same way, and so need a shorter step. The overlap
     # of two rows, their dot product, measures that.
@@ -188,17 +200,26 @@ def _refresh(s: DenseLinear) -> None:
 
 @kernel(inline=True, reorder=True)
 def _visit_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
-    weights = s.weights[0]
+    weights, owed = s.weights[0], s.clock[OWED]
     for turn in range(count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
         if not (predicts or learns):
             continue
         _standardise(s, x, z)
         out = rows.out[i] if predicts else z
-        pull = judge_one(s.loss, _score(s, weights, z), rows.y[i], predicts, out)
+        products = lanes.full(0)
+        for at in range(0, len(z), WIDTH):
+            products += load(s.lag, at) * load(z, at)
+        score = _score(s, weights, z) + owed * lanes.total(products)
+        pull = judge_one(s.loss, score, rows.y[i], predicts, out)
         if learns:
-            _move(s, weights, z, _step(s, rows.w[i]) * pull)
+            for at in range(0, len(z), WIDTH):
+                store(weights, at, load(weights, at) + owed * load(s.lag, at))
+                store(s.lag, at, load(z, at))
+            owed = _step(s, rows.w[i]) * pull
+            _move_unscaled(s, weights, owed)
             _count(s, x, z)
+    s.clock[OWED] = owed
 
 
 @kernel(reorder=True, compact=True)

@@ -81,7 +81,7 @@ def judge_one(loss: int, score: float, true: int, predicts: bool, out: Floats) -
     """Report a single score if the model `predicts`. Returns the negative gradient of its loss."""
     if loss == HINGE:
         sign = 2.0 * true - 1
-        first, second, pull = -score, score, sign if sign * score < 1 else 0.0
+        first, second, pull = -score, score, where(sign * score < 1, sign, 0.0)
     else:
         p = sigmoid(score)
         first, second, pull = 1 - p, p, _smooth_pull(loss, p, true)
