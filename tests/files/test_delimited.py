@@ -250,3 +250,16 @@ def test_the_notes_say_what_dates_become(tmp_path):
     (path := tmp_path / "dated.csv").write_text("when,x,class\n2025-01-01,1,a\n2025-01-02,2,b\n")
     with File(path).open() as reader:
         assert any("milliseconds" in note and "when" in note for note in reader.notes)
+
+
+@pytest.mark.parametrize("first", [",yes", "red,"])
+def test_a_first_row_with_one_value_is_no_title(first, write):
+    rows = "red,yes\nblue,no\nred,no\nblue,yes\n" * 3
+    assert len(read(write(f"{first}\n{rows}"))[1]) == 13
+    assert len(read(write(f"Colours,\n{rows}", "titled.csv"))[1]) == 12
+    assert len(read(write("2.5,\n" + "1.5,yes\n0.5,no\n" * 6, "numbers.csv"))[1]) == 13
+
+
+def test_a_dash_can_be_the_class_of_a_row_without_values(write):
+    schema, block = read(write("x,z,class\n1,2,+\n3,4,-\n,,-\n-,-,-\n---,,\n5,6,+\n"))
+    assert [schema.classes[y] for y in block.y] == ["+", "-", "-", "+"]

@@ -91,6 +91,20 @@ def test_a_broken_libsvm_row(write):
     assert rows == 2 and "line 3" in message and "'3:x'" in message
 
 
+def test_libsvm_as_it_is_typed(write):
+    _, block = read(write("# rows\n\n  b,a\t1:2  3:4 \n2:1 # none\nqid:7\n a\n", "a.libsvm"))
+    assert block.X.toarray().tolist() == [[2, 0, 4], [0, 1, 0], [0, 0, 0], [0, 0, 0]]
+    assert block.y.tolist() == [[1, 1], [0, 0], [0, 0], [1, 0]]
+
+
+def test_series_of_one_length_keep_their_channels_apart(write):
+    head = "@classLabel true a b\n@data\n1,2:3,?:b\n"
+    _, block = read(write(head + "5, 6:NaN,8:a\n", "a.ts"))
+    np.testing.assert_array_equal(block.X, [[1, 2, 3, NAN], [5, 6, NAN, 8]])
+    _, block = read(write(head + "5:6,7,8:a\n", "b.ts"))  # as many values, but split otherwise
+    np.testing.assert_array_equal(block.X[1], [5, NAN, NAN, 6, 7, 8])
+
+
 def test_parquet_as_pandas_writes_it(tmp_path):
     frame = pd.DataFrame(
         {

@@ -207,7 +207,7 @@ class Delimited(TextSource):
                     span = texts[at : reader.line_num]
                     list(csv.reader(span, reader.dialect, strict=True))
                 start, at = at, reader.line_num
-                if not "".join(cells).strip(" \t-") or cells == self._header:
+                if self._is_filler(cells) or cells == self._header:
                     continue
                 if len(cells) != width:
                     if cells[0].startswith("#") or cells == ["\x1a"]:
@@ -225,6 +225,12 @@ class Delimited(TextSource):
             return lines, table, None, self.fault(chunk.line + at, cause)
         rest = "".join(texts[at:-1]).encode()
         return lines, table, Chunk(rest, chunk.line + at, chunk.length - at) if rest else None, None
+
+    def _is_filler(self, cells: list[str]) -> bool:
+        """Whether it is empty or a rule of dashes. One dash may be the class of an empty row."""
+        text = "".join(cells).strip()
+        at = self._needed - 1 if self.target is None else self.target
+        return not text.strip(" \t-") and not (text == "-" and at > 0 and cells[at:][:1] == ["-"])
 
     def _wrong_width(self, line: int, cells: list[str]) -> DataError:
         model = "the header" if self._header else "the first row"

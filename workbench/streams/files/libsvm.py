@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workbench.core.arrays import Floats
-from workbench.core.errors import DataError
+from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.schema import MAX_CLASSES
 from workbench.streams.files.cells import is_number, number, number_name
 from workbench.streams.files.source import MAX_COLUMNS, NUMERIC, Column, Misfit, Rows, Words, shown
@@ -15,7 +14,8 @@ from workbench.streams.files.sparse import Entries
 from workbench.streams.files.split import parse, to_numpy
 from workbench.streams.files.text import Chunk, TextSource
 
-_PAIR = re.compile(r"\d{1,9}:[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?|nan|NaN)", re.A)
+_PAIR = rb"\d{1,9}:[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?|nan|NaN)"
+_NOT_PAIR = re.compile(rb"(?<![^ \n])(?!%s[ \n])[^ \n]+" % _PAIR)
 _MAX_LABELS = 100 * MAX_CLASSES
 
 
@@ -40,9 +40,10 @@ class LibSvm(TextSource):
             lowest = int(entries.columns.min(initial=lowest))
             highest = int(entries.columns.max(initial=highest))
             self.limit_columns(highest, MAX_COLUMNS)
-            several = several or any("," in target for target in targets)
+            distinct = set(targets)
+            several = several or any("," in target for target in distinct)
             if len(labels) <= _MAX_LABELS:
-                labels.update(",".join(set(targets)).split(","))
+                labels.update(",".join(distinct).split(","))
         if not several:
             return Shape(lowest, highest, ())
         self.limit_columns(len(labels), _MAX_LABELS)
@@ -75,49 +76,60 @@ class LibSvm(TextSource):
 
     def _parts(self) -> Iterator[Part]:
         for chunk in self.chunks():
-            rows = list(_split(chunk))
+            lines, counts, targets, pairs = _split(chunk)
             error = None
             try:
-                part = _parse(rows)
+                columns, values = _parse(pairs)
             except ValueError:
-                rows, error = self._until_broken(rows)
-                part = _parse(rows)
-            if rows:
-                yield part
+                broken = _NOT_PAIR.search(pairs)
+                start = pairs.rfind(b"\n", 0, broken.start() if broken else 0) + 1
+                line = chunk.line + pairs.count(b"\n", 0, start)
+                cause = "the rows from here on are not index:value pairs."
+                if broken:
+                    cause = f"{shown(broken[0].decode())} is not index:value."
+                error, good = self.fault(line, cause), int(lines.searchsorted(line))
+                lines, counts, targets = lines[:good], counts[:good], targets[:good]
+                columns, values = _parse(pairs[:start])
+            if targets:
+                yield Part(Entries(lines, counts, columns), values, targets)
             if error:
                 raise error
 
-    def _until_broken(
-        self, rows: list[tuple[int, str, str]]
-    ) -> tuple[list[tuple[int, str, str]], DataError]:
-        for i, (line, _, pairs) in enumerate(rows):
-            for pair in pairs.split(" "):
-                if pair and not _PAIR.fullmatch(pair):
-                    return rows[:i], self.fault(line, f"{shown(pair)} is not index:value.")
-        return [], self.fault(rows[0][0], "the rows from here on are not index:value pairs.")
+
+def _split(chunk: Chunk) -> tuple[Ints, Ints, list[str], bytes]:
+    """Each row's line, number of pairs and target; and the chunk with all but pairs blanked out."""
+    data = chunk.data.replace(b"\t", b" ")
+    if b"#" in data or data.startswith(b" ") or b"\n " in data:
+        data = re.sub(rb"(?m)#.*|^ +", b"", data)
+    text = np.frombuffer(re.sub(rb"qid:\d+", b" ", data), np.uint8).copy()
+    ends = np.flatnonzero(text == ord("\n"))
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    filled = np.flatnonzero(ends > starts)
+    starts, ends = starts[filled], ends[filled]
+    gaps, colons = np.flatnonzero(text <= ord(" ")), np.flatnonzero(text == ord(":"))
+    first, before = gaps[gaps.searchsorted(starts)], colons.searchsorted(starts)
+    sizes = np.where(colons.searchsorted(first) > before, 0, first - starts)  # 0 without labels
+    # The places of each target and of one byte more, which parts it from the next.
+    stops = np.cumsum(sizes + 1)
+    places = np.arange(sizes.sum() + len(sizes)) + np.repeat(starts + sizes + 1 - stops, sizes + 1)
+    targets = text[places]
+    targets[stops - 1] = ord("\n")
+    text[np.delete(places, stops - 1)] = ord(" ")
+    counts = colons.searchsorted(ends) - before
+    return chunk.line + filled, counts, targets.tobytes().decode().split("\n")[:-1], text.tobytes()
 
 
-def _split(chunk: Chunk) -> Iterator[tuple[int, str, str]]:
-    for line, text in chunk.numbered():
-        if text := text.partition("#")[0].replace("\t", " ").strip():
-            target, _, pairs = text.partition(" ")
-            if ":" in target:  # a row without labels
-                target, pairs = "", text
-            yield line, target, re.sub(r"qid:\d+", "", pairs) if "q" in pairs[:4] else pairs
-
-
-def _parse(rows: list[tuple[int, str, str]]) -> Part:
+def _parse(pairs: bytes) -> tuple[Array, Floats]:
     import pyarrow as pa
 
-    lines, targets, pairs = zip(*rows, strict=True) if rows else ((), (), ())
-    counts = np.array([text.count(":") for text in pairs], dtype=np.int64)
-    columns, values = np.zeros(0, np.int32), np.zeros(0)
-    if data := " ".join(pairs).strip().encode().replace(b" ", b"\n"):
-        indices, numbers = parse(data, [pa.int32(), pa.float64()], ":", null_values=[])
-        columns, values = to_numpy(indices, np.int32), to_numpy(numbers, np.float64).copy()
+    if not pairs.strip():
+        return np.zeros(0, np.int32), np.zeros(0)
+    data = pairs.replace(b" ", b"\n")
+    indices, numbers = parse(data, [pa.int32(), pa.float64()], ":", null_values=[])
+    columns = to_numpy(indices, np.int32)
     if (columns < 0).any():
         raise ValueError
-    return Part(Entries(np.array(lines), counts, columns), values, targets)
+    return columns, to_numpy(numbers, np.float64).copy()
 
 
 def _class(text: str) -> str | None:

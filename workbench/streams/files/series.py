@@ -12,10 +12,11 @@ from workbench.streams.files.source import (
     Rows,
     shown,
 )
-from workbench.streams.files.split import from_cells
+from workbench.streams.files.split import NotPlain, PlainLines, from_cells
 from workbench.streams.files.text import Chunk, TextSource
 
 Case = tuple[int, list[str], str]  # its line, its channels and its class
+_NOT_MARKS = bytes(set(range(256)) - set(b",:#%\n"))
 
 
 class Series(TextSource):
@@ -65,26 +66,38 @@ class Series(TextSource):
             )
 
     def rows(self, as_words: set[int]) -> Iterator[Rows]:
+        plain = PlainLines({len(self.columns) - 1}, _cell, ",", null_values=["?"])
+        marks = (b"," * (self._length - 1) + b":") * self._channels + b"\n"
         for chunk in self.chunks(self._first_line):
-            lines, table, error = [], [], None
-            for line, series, label in _cases(chunk):
-                channels = [values.split(",") for values in series]
-                if len(channels) != self._channels:
-                    cause = f"expected {self._channels + 1} parts between colons, the class last."
-                    error = self.fault(line, cause)
-                    break
-                if max(map(len, channels)) > self._length:
-                    error = Misfit(f"{self.place(line)}: a series is longer than those before it.")
-                    break
-                cells: list[str] = []
-                for values in channels:
-                    cells += values + ["?"] * (self._length - len(values))
-                lines.append(line)
-                table.append([*cells, label])
-            if lines:
-                yield from_cells(lines, table, {len(self.columns) - 1}, _cell)
-            if error:
-                raise error
+            try:
+                if chunk.data.translate(None, _NOT_MARKS) != marks * chunk.length:
+                    raise NotPlain
+                cells = chunk._replace(data=chunk.data.replace(b":", b","))
+                yield plain.read(cells, len(self.columns))
+            except NotPlain:
+                yield from self._uneven(chunk)
+
+    def _uneven(self, chunk: Chunk) -> Iterator[Rows]:
+        """Rows among which are short series, comments or a mistake."""
+        lines, table, error = [], [], None
+        for line, series, label in _cases(chunk):
+            channels = [values.split(",") for values in series]
+            if len(channels) != self._channels:
+                cause = f"expected {self._channels + 1} parts between colons, the class last."
+                error = self.fault(line, cause)
+                break
+            if max(map(len, channels)) > self._length:
+                error = Misfit(f"{self.place(line)}: a series is longer than those before it.")
+                break
+            cells: list[str] = []
+            for values in channels:
+                cells += values + ["?"] * (self._length - len(values))
+            lines.append(line)
+            table.append([*cells, label])
+        if lines:
+            yield from_cells(lines, table, {len(self.columns) - 1}, _cell)
+        if error:
+            raise error
 
 
 def _cases(chunk: Chunk) -> Iterator[Case]:

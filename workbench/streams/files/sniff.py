@@ -105,7 +105,15 @@ def find_start(rows: Sequence[Record], header: bool | None) -> tuple[int, bool]:
         ),
         len(rows),
     )
-    above = [i for i in range(min(data, 50)) if rows[i].filled > 1 or width == 1]
+
+    def lone_value(row: Record) -> bool:
+        """Whether its one cell is a value beside missing ones, and no title."""
+        j = next(j for j, cell in enumerate(row.cells) if cell)
+        again = (x.cells[j] == row.cells[j] for x in rows if len(x.cells) == width and x != row)
+        return len(row.cells) == width and bool(count(row, True) or any(again))
+
+    above = [i for i, x in enumerate(rows[: min(data, 50)]) if x.filled > 1 or lone_value(x)]
+    above = list(range(min(data, 50))) if width == 1 else above
     tabular = [i for i in above if not rows[i].cells[0].startswith("#")]
     # Where the only numbers are an index without a name, as from pandas, they tell nothing.
     worded = [i for i in above if not numeric or (numeric == [0] and not rows[i].cells[0])]
