@@ -20,6 +20,8 @@ HERE = Path(__file__).parent
 PEERS = HERE / ".peers"
 DATA = HERE.parents[1] / "shared" / "data"  # real data sets are no part of the repository
 CAPYMOA = "capymoa==0.15.1"  # its wheel holds MOA's jar
+# On a virtual machine, the first touch of a growing heap can make MOA look twenty times slower.
+HEAP = ("-Xms2g", "-Xmn1g", "-XX:+AlwaysPreTouch", "-XX:+UseParallelGC")
 
 
 class Measure(NamedTuple):
@@ -54,7 +56,8 @@ def run_java(source: Path, *arguments: object) -> str:
     compiled = classes / f"{source.stem}.class"
     if not compiled.exists() or compiled.stat().st_mtime < source.stat().st_mtime:
         _call("javac", "-proc:none", "-cp", moa_jar(), "-d", classes, source)
-    return _call("java", "-cp", f"{moa_jar()}{os.pathsep}{classes}", source.stem, *arguments)
+    path = f"{moa_jar()}{os.pathsep}{classes}"
+    return _call("java", *HEAP, "-cp", path, source.stem, *arguments)
 
 
 def _call(*command: object) -> str:
