@@ -24,10 +24,10 @@ from workbench.algorithms.linear.losses import (
 )
 from workbench.algorithms.visits import RowVisits, count_visits, read_inputs, row_visits, visit
 from workbench.core import lanes
-from workbench.core.arrays import Floats, Ints
+from workbench.core.arrays import Floats
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
-from workbench.core.lanes import WIDTH, load, store, where
+from workbench.core.lanes import WIDTH, Lanes, load, store, where
 from workbench.core.learner import OnePassModel
 from workbench.core.schema import Schema
 from workbench.core.views import WeightsView
@@ -44,10 +44,10 @@ class DenseLinear(NamedTuple):
     loss: int
     rate: float
     penalty: float
-    cardinalities: Ints
     nominal: ValuePicks
     weights: Floats  # scores by columns, then padding, and last the bias
     clock: Floats  # by ROWS, DUE, STEP, LIMIT, SINCE, SKIP, OVERLAP and OWED
+    sizes: Floats  # of nominal features
     mean: Floats
     scale: Floats
     known: Floats  # values in `mean`
@@ -68,16 +68,17 @@ class DenseLinearModel(OnePassModel):
         first, width = value_columns(schema)
         scores = 1 if schema.n_outputs == 2 else schema.n_outputs
         weights = lanes.table(scores, lanes.padded(width) + 1)
-        layout = (schema.cardinalities, value_picks(first))
-        moments = lanes.table(9, schema.n_features)
-        self.state = DenseLinear(loss, rate, penalty, *layout, weights, np.zeros(8), *moments)
+        by_feature = lanes.table(10, schema.n_features)
+        by_feature[0, : schema.n_features] = schema.cardinalities
+        picks = value_picks(first)
+        self.state = DenseLinear(loss, rate, penalty, picks, weights, np.zeros(8), *by_feature)
 
     def _pass(self, block: Block, out: Floats, train: bool) -> None:
         s, rows = self.state, row_visits(block, out, train)
-        z = lanes.table(1, self.schema.n_features)[0]
         if self.schema.n_outputs == 2:
-            _run_two(s, rows, z)
+            _run_two(s, rows)
         else:
+            z = lanes.table(1, self.schema.n_features)[0]
             _run_many(s, rows, z, lanes.table(2, len(s.weights)))
         finish(s.loss, out)
 
@@ -90,12 +91,17 @@ class DenseLinearModel(OnePassModel):
 
 
 @kernel(inline=True)
+def _scaled(s: DenseLinear, x: Floats, at: int) -> Lanes:
+    """The padding gives 0, and so does a missing value."""
+    value = (read_inputs(x, at) - load(s.mean, at)) * load(s.scale, at)
+    low = where(value < CLIP, value, CLIP)
+    return where(value == value, where(low > -CLIP, low, -CLIP), 0.0)
+
+
+@kernel(inline=True)
 def _standardise(s: DenseLinear, x: Floats, z: Floats) -> None:
-    """The padding of z stays 0, and so does a missing value, which fails every comparison."""
     for at in range(0, len(z), WIDTH):
-        value = (read_inputs(x, at) - load(s.mean, at)) * load(s.scale, at)
-        clipped = where(value > CLIP, CLIP, where(value < -CLIP, -CLIP, 0.0))
-        store(z, at, where(abs(value) <= CLIP, value, clipped))
+        store(z, at, _scaled(s, x, at))
     pick(s.nominal, x)
 
 
@@ -104,6 +110,12 @@ def _score(s: DenseLinear, weights: Floats, z: Floats) -> float:
     sums = lanes.full(0)
     for at in range(0, len(z), WIDTH):
         sums += load(weights, at) * load(z, at)
+    return _conclude(s, weights, sums)
+
+
+@kernel(inline=True, reorder=True)
+def _conclude(s: DenseLinear, weights: Floats, sums: Lanes) -> float:
+    """The score, from the sums over the scaled features."""
     return lanes.total(add_picked(s.nominal, weights, sums)) + weights[-1]
 
 
@@ -164,29 +176,40 @@ def _count(s: DenseLinear, x: Floats, z: Floats) -> None:
         _refresh(s)
 
 
-@kernel
+@kernel(inline=True)
+def _rescale(s: DenseLinear, at: int) -> Lanes:
+    """Take the latest values of eight features into their scaling. Returns their mean squares."""
+    before, sums, sizes = load(s.known, at), load(s.sums, at), load(s.sizes, at)
+    known = before + load(s.fresh, at)
+    shift = where(known > 0, sums / known, 0.0)
+    # The first values deviate from 0, not from a mean, and would lose the spread's digits.
+    added = load(s.squares, at) - shift * sums
+    spread = load(s.spread, at) + where((before > 0) & (added > 0), added, 0.0)
+    # A rare nominal value is not blown up, as dividing by its deviation would.
+    measured = (sizes == 0) & (spread > 0)
+    store(s.scale, at, where(measured, lanes.sqrt(known / spread), where(sizes == 2, 1.0, 0.0)))
+    store(s.mean, at, load(s.mean, at) + shift)
+    store(s.known, at, known)
+    store(s.spread, at, spread)
+    store(s.fresh, at, 0.0)
+    store(s.sums, at, 0.0)
+    store(s.squares, at, 0.0)
+    return where(measured, 1.0, where((sizes == 2) & (known > 0), spread / known, 0.0))
+
+
+@kernel(compact=True)
 def _refresh(s: DenseLinear) -> None:
     """Take the latest rows into the scaling, apply the penalty, and set the next step."""
-    active = 1.0 + s.nominal.features  # the mean squared length of a scaled row
-    for j in range(len(s.cardinalities)):
-        known = s.known[j] + s.fresh[j]
-        shift = s.sums[j] / max(known, 1.0)
-        s.mean[j] += shift
-        # The first values deviate from 0, not from a mean, and would lose the spread's digits.
-        s.spread[j] += max(s.squares[j] - shift * s.sums[j], 0.0) if s.known[j] else 0.0
-        s.known[j], s.fresh[j], s.sums[j], s.squares[j] = known, 0.0, 0.0, 0.0
-        if s.cardinalities[j]:  # a rare value is not blown up, as dividing by its deviation would
-            s.scale[j] = 1.0 if s.cardinalities[j] == 2 else 0.0
-            active += s.scale[j] * s.spread[j] / max(known, 1.0)
-        elif s.spread[j] > 0:
-            s.scale[j] = math.sqrt(known / s.spread[j])
-            active += 1
-    kept = math.exp(-s.clock[STEP] * s.penalty * s.clock[SINCE])
-    for weights in s.weights:
-        for column in range(len(weights) - 1):
-            weights[column] *= kept
-    for j in range(len(s.lag)):
-        s.lag[j] *= kept
+    squares, kept = lanes.full(0), math.exp(-s.clock[STEP] * s.penalty * s.clock[SINCE])
+    for at in range(0, len(s.lag), WIDTH):
+        squares += _rescale(s, at)
+        store(s.lag, at, load(s.lag, at) * kept)
+    for c in range(len(s.weights)):
+        weights, bias = s.weights[c], s.weights[c, -1]
+        for at in range(0, len(weights), WIDTH):
+            store(weights, at, load(weights, at) * kept)
+        weights[-1] = bias
+    active = 1.0 + s.nominal.features + lanes.total(squares)  # a scaled row's mean squared length
     rows = s.clock[ROWS] = s.clock[ROWS] + s.clock[SINCE]
     # Correlated features all push a score the same way, and so need a shorter step. The overlap
     # of two rows, their dot product, measures that.
@@ -199,42 +222,42 @@ def _refresh(s: DenseLinear) -> None:
 
 
 @kernel(inline=True, reorder=True)
-def _visit_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
+def _visit_two(s: DenseLinear, rows: RowVisits) -> None:
     weights, owed = s.weights[0], s.clock[OWED]
     for turn in range(count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
         if not (predicts or learns):
             continue
-        _standardise(s, x, z)
-        out = rows.out[i] if predicts else z
-        products = lanes.full(0)
-        for at in range(0, len(z), WIDTH):
-            products += load(s.lag, at) * load(z, at)
-        score = _score(s, weights, z) + owed * lanes.total(products)
-        pull = judge_one(s.loss, score, rows.y[i], predicts, out)
+        sums = products = lanes.full(0)
+        for at in range(0, len(s.lag), WIDTH):
+            z, old, lag = _scaled(s, x, at), load(weights, at), load(s.lag, at)
+            sums, products = sums + old * z, products + lag * z
+            if learns:
+                store(weights, at, old + owed * lag)
+                store(s.lag, at, z)
+        pick(s.nominal, x)
+        score = _conclude(s, weights, sums) + owed * lanes.total(products)
+        pull = judge_one(s.loss, score, rows.y[i], predicts, rows.out[i] if predicts else s.lag)
         if learns:
-            for at in range(0, len(z), WIDTH):
-                store(weights, at, load(weights, at) + owed * load(s.lag, at))
-                store(s.lag, at, load(z, at))
             owed = _step(s, rows.w[i]) * pull
             _move_unscaled(s, weights, owed)
-            _count(s, x, z)
+            _count(s, x, s.lag)
     s.clock[OWED] = owed
 
 
 @kernel(reorder=True, compact=True)
-def _run_narrow(s: DenseLinear, rows: RowVisits, z: Floats) -> bool:
+def _run_narrow(s: DenseLinear, rows: RowVisits) -> bool:
     """The same loop, but the compiler knows the shapes here, and does away with the inner loops."""
-    if len(z) != WIDTH or len(s.nominal.columns) or s.nominal.features or rows.twice:
+    if len(s.lag) != WIDTH or len(s.nominal.columns) or s.nominal.features or rows.twice:
         return False
-    _visit_two(s, rows, z)
+    _visit_two(s, rows)
     return True
 
 
 @kernel(reorder=True, compact=True)
-def _run_two(s: DenseLinear, rows: RowVisits, z: Floats) -> None:
-    if not _run_narrow(s, rows, z):
-        _visit_two(s, rows, z)
+def _run_two(s: DenseLinear, rows: RowVisits) -> None:
+    if not _run_narrow(s, rows):
+        _visit_two(s, rows)
 
 
 @kernel(reorder=True, compact=True)
