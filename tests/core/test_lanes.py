@@ -31,6 +31,7 @@ def _operations(x, indices, out):
         lanes.total(lanes.load(x, 2) * lanes.positions()),
         lanes.first(chosen),
         lanes.first(values > 99),
+        lanes.count(chosen),
     )
 
 
@@ -54,7 +55,7 @@ def test_a_partial_store_stops_at_the_end():
 def test_operations_match_numpy():
     x, out = np.arange(10.0), np.empty(16)
     indices = np.array([0, 1, 9, 4, 2, 8, 8, 0, 3], np.uint32)
-    assert _operations(x, indices, out) == (-11, x[2:] @ np.arange(8), 2, lanes.WIDTH)
+    assert _operations(x, indices, out) == (-11, x[2:] @ np.arange(8), 2, lanes.WIDTH, 4)
     values = x[indices[1:]]
     np.testing.assert_array_equal(
         out[:8], np.where((values > 2) & (values != 9), values**0.5, -values / 2)

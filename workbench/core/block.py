@@ -93,6 +93,8 @@ class Block:
     def learnable(self) -> Bools:
         """The rows that teach: labelled and with weight. The others are only predicted."""
         known = self.y >= 0
+        if known.all():  # spares a slow pass through many short rows of labels
+            return self.w > 0
         return (known if known.ndim == 1 else known.any(axis=1)) & (self.w > 0)
 
     def with_weights(self, w: Floats) -> "Block":

@@ -104,5 +104,9 @@ def prefetch(array: Array, at: int) -> None:
     """Start to fetch an element's cache line from memory. It may lie past the array's end."""
 
 
+def count(mask: Mask) -> Any:
+    """How many lanes are true."""
+
+
 def first(mask: Mask) -> Any:
     """The first lane that is true, or WIDTH."""

@@ -164,9 +164,11 @@ class _Emitter:
         read, nearest_cache, data = _INDEX(0), _INDEX(3), _INDEX(1)
         self.call("llvm.prefetch.p0", ir.VoidType(), address, read, nearest_cache, data)
 
+    def bits(self, mask: Any) -> Any:
+        return self.b.zext(self.b.bitcast(mask[0], ir.IntType(WIDTH)), _INT)
+
     def first(self, mask: Any) -> Any:
-        bits = self.b.zext(self.b.bitcast(mask[0], ir.IntType(WIDTH)), _INT)
-        return self.b.cttz(self.b.or_(bits, _INT(1 << WIDTH)), cgutils.true_bit)
+        return self.b.cttz(self.b.or_(self.bits(mask), _INT(1 << WIDTH)), cgutils.true_bit)
 
     def rewrite(self, value: Any, shift: int, keep: int, sets: int) -> Any:
         """Shift the bits of floats to the left (or right), keep some, and set others."""
@@ -238,6 +240,7 @@ _FUNCTIONS: list[tuple[Any, Callable[..., Any], Callable[..., Any]]] = [
     (lanes.highest, _always(types.float64), lambda e, x: e.reduce(x, e.larger)),
     (lanes.running, _always(LANES), _Emitter.running),
     (lanes.prefetch, _always(types.none), _Emitter.prefetch),
+    (lanes.count, _always(types.int64), lambda e, x: e.b.ctpop(e.bits(x))),
     (lanes.first, _always(types.int64), _Emitter.first),
 ]
 for _definition in _FUNCTIONS:

@@ -9,6 +9,7 @@ from workbench.algorithms.columns import SparseRows, sparse_rows
 from workbench.algorithms.multilabel.transform import BINARY
 from workbench.core.arrays import Array, Floats, Matrix
 from workbench.core.kernel import kernel
+from workbench.core.lanes import WIDTH, load_within, store_within
 from workbench.core.schema import Feature, Schema
 
 
@@ -32,14 +33,15 @@ def widen(X: Matrix, labels: Array, copies: int = 1) -> Matrix:
     return type(X)((values, features, starts), shape=shape)
 
 
-@kernel
+@kernel(compact=True)
 def _widen_dense(X: Floats, labels: Array, copies: int, out: Floats) -> None:
-    for i in range(len(out)):
-        x, row, added = X[i // copies], out[i], out[i, X.shape[1] :]
-        for j in range(len(x)):
-            row[j] = x[j]
-        for j in range(len(added)):
-            added[j] = labels[i, j] if labels[i, j] >= 0 else np.nan
+    for source in range(len(X)):
+        for i in range(source * copies, (source + 1) * copies):
+            x, row, added = X[source], out[i], out[i, X.shape[1] :]
+            for at in range(0, len(x), WIDTH):
+                store_within(row, at, load_within(x, at))
+            for j in range(len(added)):
+                added[j] = labels[i, j] if labels[i, j] >= 0 else np.nan
 
 
 @kernel

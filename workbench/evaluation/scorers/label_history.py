@@ -8,6 +8,7 @@ from workbench.algorithms.drift import adwin
 from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.kernel import kernel
+from workbench.evaluation.scorers.label_measures import list_true
 from workbench.evaluation.watcher import SAME_CHANGE
 
 MAX_PERIODS = 128  # neighbours merge when the stream outgrows them
@@ -19,6 +20,7 @@ class LabelRecord(NamedTuple):
     span: Ints  # the rows in a period
     periods: Floats  # periods by labels by (hits, mistakes)
     together: Floats  # labels by labels; the diagonal holds each label's own weight
+    true: Array  # room for a row's true labels
     windows: Floats  # an ADWIN per label, on its errors
     last_signal: Ints
     marked: Ints  # how many marks each label has had
@@ -32,6 +34,7 @@ class LabelHistory:
             span=np.array([span], np.int64),
             periods=np.zeros((MAX_PERIODS, labels, 2)),
             together=np.zeros((labels, labels)),
+            true=np.zeros(labels, np.uint32),
             windows=np.zeros((labels, adwin.WINDOW_SIZE)),
             last_signal=np.full(labels, -SAME_CHANGE - 1, np.int64),
             marked=np.zeros(labels, np.int64),
@@ -80,7 +83,7 @@ def _signal(r: LabelRecord, j: int, row: int) -> None:
     r.last_signal[j] = row
 
 
-@kernel
+@kernel(compact=True)
 def _record(r: LabelRecord, ids: Ints, y: Array, w: Floats, outputs: Floats) -> None:
     labels = len(r.together)
     for i in range(len(y)):
@@ -95,6 +98,7 @@ def _record(r: LabelRecord, ids: Ints, y: Array, w: Floats, outputs: Floats) -> 
             period[j, 1] += w[i] * wrong
             if adwin.update(r.windows[j], wrong, DELTA / labels) == adwin.ROSE:
                 _signal(r, j, ids[i])
-            if y[i, j]:
-                for k in range(labels):
-                    r.together[j, k] += w[i] * (y[i, k] > 0)
+        true = r.true[: list_true(y[i], r.true)]
+        for j in true:
+            for k in true:
+                r.together[j, k] += w[i]

@@ -10,18 +10,24 @@ from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
-from workbench.core.labels import decide
-from workbench.core.lanes import WIDTH, full, load, store, table
+from workbench.core.labels import Decision, decide
+from workbench.core.lanes import WIDTH, Lanes, count, full, load, store, table, total, where
 from workbench.core.learner import Model
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon, Scorer
-from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_SIZE, area, dealt, score_bin
+from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_SIZE, area, dealt, score_bins
 from workbench.evaluation.scorers.classification import NEGLIGIBLE, combined_kappa, kappa, ratio
 from workbench.evaluation.scorers.label_history import LabelHistory
+from workbench.evaluation.scorers.label_measures import (
+    HAMMING,
+    MEASURES,
+    ROWS,
+    list_true,
+    measure_ranking,
+    measure_set,
+    truths,
+)
 
-# What is measured on each row, in the order of `LabelScorer.keys` from the second on.
-HAMMING, EXACT, JACCARD, PRECISION, RECALL, F1 = range(6)
-ONE_ERROR, COVERAGE, RANKING_LOSS, AVERAGE_PRECISION, ROWS, MEASURES = range(6, 12)
 # A label's outcome in a row is the sum of these, or UNKNOWN.
 PRESENT, PREDICTED, REPEATED, UNKNOWN = 1, 2, 4, 8
 # Where the micro metrics other than F1, the macro metrics and the Kappas start among the keys.
@@ -32,7 +38,7 @@ class LabelTally(NamedTuple):
     """Sums of weights over some rows."""
 
     measures: Floats
-    outcomes: Floats  # labels by outcomes
+    outcomes: Floats  # outcomes by labels
     histograms: Floats  # a row per label; see `auc`
     pooled: Floats  # room for the sum of the histograms
 
@@ -41,6 +47,7 @@ class LabelScores(NamedTuple):
     whole: LabelTally
     recent: LabelTally
     previous: Array  # each label's last known value
+    true: Array  # room for a row's true labels
     coarse: Array
     growth: float  # fading makes each row count more than the last
     gain: Floats
@@ -53,7 +60,7 @@ class LabelScores(NamedTuple):
 
 
 def _tally(labels: int, size: int) -> LabelTally:
-    outcomes, histograms = np.zeros((labels, UNKNOWN)), table(labels, size)
+    outcomes, histograms = table(UNKNOWN, labels), table(labels, size)
     return LabelTally(np.zeros(MEASURES), outcomes, histograms, table(1, size)[0])
 
 
@@ -77,6 +84,7 @@ class LabelScorer(Scorer):
             whole=_tally(labels, 2 * BINS),
             recent=_tally(labels, COARSE_SIZE),
             previous=np.zeros(labels, np.int8),
+            true=np.zeros(labels, np.uint32),
             coarse=COARSE,
             growth=1 / horizon.fading if horizon.fading else 0.0,
             gain=np.ones(1),
@@ -88,10 +96,10 @@ class LabelScorer(Scorer):
         )
 
     def predict(self, model: Model, block: Block) -> Array:
-        return np.stack(decide(model, block), axis=1)
+        return _paired(decide(model, block))
 
     def test_then_train(self, model: Model, block: Block) -> Array:
-        return np.stack(decide(model, block, True), axis=1)
+        return _paired(decide(model, block, True))
 
     def add(self, block: Block, outputs: Array) -> tuple[Ints, Floats]:
         if outputs.shape != (len(block), 2, self.schema.n_outputs):
@@ -101,7 +109,8 @@ class LabelScorer(Scorer):
         errors = np.empty(len(block))
         outputs = np.ascontiguousarray(outputs, np.float64)
         learnable = block.learnable
-        _score(self.state, block.y, block.w * learnable, outputs, errors, due, points)
+        rows = block.y, truths(block.y), block.w * learnable, outputs, score_bins(outputs)
+        _score(self.state, *rows, errors, due, points)
         self.curve.add(block.ids[due], points)
         with clock.uncounted():  # like the detectors, views are no part of the learner's cost
             self.history.add(block, outputs)
@@ -120,17 +129,38 @@ class LabelScorer(Scorer):
         return values
 
     def details(self) -> dict[str, Any]:
-        outcomes = self.state.whole.outcomes
+        outcomes = self.state.whole.outcomes.T[: self.schema.n_outputs]
         # Per label: true negatives, false negatives, false positives and true positives.
         return {"label_counts": outcomes[:, :4] + outcomes[:, 4:], **self.history.details()}
 
 
+def _paired(decision: Decision) -> Floats:
+    """`np.stack`, which is slow on short rows."""
+    outputs = np.empty((len(decision.sets), 2, decision.sets.shape[1]))
+    scores = np.ascontiguousarray(decision.scores, np.float64)
+    _pair(scores, np.ascontiguousarray(decision.sets, np.bool_), outputs)
+    return outputs
+
+
+@kernel(compact=True)
+def _pair(scores: Floats, sets: Array, outputs: Floats) -> None:
+    for i in range(len(outputs)):
+        for j in range(outputs.shape[2]):
+            outputs[i, 0, j], outputs[i, 1, j] = scores[i, j], sets[i, j]
+
+
 @kernel(inline=True)
-def _share(part: float, whole: float, negligible: float) -> float:
-    return part / whole if whole > negligible else 0.0
+def _share(part: Lanes, whole: Lanes, negligible: float) -> Lanes:
+    return where(whole > negligible, part / whole, 0.0)
 
 
-@kernel
+@kernel(inline=True)
+def _weights(t: LabelTally, at: int, outcome: int) -> Lanes:
+    """For the labels from `at` on, the weight of an outcome, repeated or not."""
+    return load(t.outcomes[outcome], at) + load(t.outcomes[outcome + REPEATED], at)
+
+
+@kernel(compact=True)
 def _summarise(t: LabelTally, out: Floats) -> None:
     negligible = t.measures[ROWS] * NEGLIGIBLE
     for m in range(ROWS):
@@ -138,23 +168,26 @@ def _summarise(t: LabelTally, out: Floats) -> None:
     hits = true = predicted = cells = 0.0
     f1 = precision = recall = specificity = named = refutable = 0.0
     right = chance = repeated = known = 0.0
-    for j in range(len(t.outcomes)):
-        o = t.outcomes[j]
-        tn, fn, fp, tp = o[0] + o[4], o[1] + o[5], o[2] + o[6], o[3] + o[7]
-        total = tn + fn + fp + tp
-        hits, true, predicted, cells = hits + tp, true + tp + fn, predicted + tp + fp, cells + total
-        if tp + fn + fp > negligible:
-            named += 1
-            f1 += 2 * tp / (2 * tp + fp + fn)
-            precision += _share(tp, tp + fp, negligible)
-            recall += _share(tp, tp + fn, negligible)
-            refutable += tn + fp > negligible
-            specificity += _share(tn, tn + fp, negligible)
-        if total > negligible:
-            known += 1
-            right += (tp + tn) / total
-            chance += ((tp + fn) * (tp + fp) + (tn + fp) * (tn + fn)) / (total * total)
-            repeated += (o[4] + o[5] + o[6] + o[7]) / total
+    for at in range(0, t.outcomes.shape[1], WIDTH):
+        tn, fn = _weights(t, at, 0), _weights(t, at, PRESENT)
+        fp, tp = _weights(t, at, PREDICTED), _weights(t, at, PRESENT + PREDICTED)
+        rows, occurs = tn + fn + fp + tp, tp + fn + fp > negligible
+        hits, cells = hits + total(tp), cells + total(rows)
+        true, predicted = true + total(tp + fn), predicted + total(tp + fp)
+        named += count(occurs)
+        f1 += total(where(occurs, 2 * tp / (2 * tp + fp + fn), 0.0))
+        precision += total(where(occurs, _share(tp, tp + fp, negligible), 0.0))
+        recall += total(where(occurs, _share(tp, tp + fn, negligible), 0.0))
+        refutable += count(occurs & (tn + fp > negligible))
+        specificity += total(where(occurs, _share(tn, tn + fp, negligible), 0.0))
+        known += count(rows > negligible)
+        right += total(_share(tp + tn, rows, negligible))
+        agreement = ((tp + fn) * (tp + fp) + (tn + fp) * (tn + fn)) / (rows * rows)
+        chance += total(where(rows > negligible, agreement, 0.0))
+        again = full(0)
+        for outcome in range(REPEATED, UNKNOWN):
+            again += load(t.outcomes[outcome], at)
+        repeated += total(_share(again, rows, negligible))
     undefined = 0.0 if named else math.nan
     out[0] = _share(2 * hits, true + predicted, negligible) + undefined
     out[MICRO] = _share(hits, predicted, negligible) + undefined
@@ -173,65 +206,15 @@ def _summarise(t: LabelTally, out: Floats) -> None:
 @kernel(inline=True)
 def _areas(t: LabelTally, negligible: float) -> tuple[float, float]:
     """The AUC of all labels' scores together, and the mean of those that are defined."""
-    total = ranked = 0.0
+    summed = ranked = 0.0
     for j in range(len(t.histograms)):
         for at in range(0, len(t.pooled), WIDTH):
             store(t.pooled, at, load(t.histograms[j], at) + (load(t.pooled, at) if j else full(0)))
         one = area(t.histograms[j], negligible)
         if not math.isnan(one):
-            total += one
+            summed += one
             ranked += 1
-    return area(t.pooled, negligible), ratio(total, ranked)
-
-
-@kernel(inline=True)
-def _measure_set(y: Array, chosen: Floats, out: Floats) -> tuple[int, int]:
-    known = true = predicted = hits = 0
-    for j in range(len(y)):
-        known += y[j] >= 0
-        true += y[j] > 0
-        predicted += (y[j] >= 0) & (chosen[j] > 0)
-        hits += (y[j] > 0) & (chosen[j] > 0)
-    wrong = true + predicted - 2 * hits
-    out[HAMMING], out[EXACT], out[ROWS] = wrong / known, wrong == 0, 1.0
-    nothing = true + predicted == 0  # rightly predicting no label is a full score
-    out[JACCARD] = hits / max(hits + wrong, 1) + nothing
-    out[PRECISION] = hits / max(predicted, 1) + nothing
-    out[RECALL] = hits / max(true, 1) + nothing
-    out[F1] = 2 * hits / max(true + predicted, 1) + nothing
-    return known, true
-
-
-@kernel(inline=True)
-def _measure_ranking(y: Array, scores: Floats, known: int, true: int, out: Floats) -> None:
-    """Labels with the same score all take the worst of their ranks."""
-    deepest = misordered = 0
-    precision, highest, top_is_wrong = 0.0, -math.inf, True
-    for j in range(len(y)):
-        if (y[j] >= 0) & (scores[j] > highest):
-            highest, top_is_wrong = scores[j], y[j] == 0
-        if y[j] > 0:
-            rank = relevant = 0
-            for k in range(len(y)):
-                rank += (y[k] >= 0) & (scores[k] >= scores[j])
-                relevant += (y[k] > 0) & (scores[k] >= scores[j])
-            deepest = max(deepest, rank)
-            misordered += rank - relevant
-            precision += relevant / max(rank, 1)
-    out[ONE_ERROR], out[COVERAGE] = top_is_wrong, deepest
-    out[RANKING_LOSS] = misordered / max(true * (known - true), 1)
-    out[AVERAGE_PRECISION] = precision / true if true else 1.0
-
-
-@kernel(inline=True)
-def _count_kept(s: LabelScores, slot: int, w: float) -> None:
-    for m in range(MEASURES):
-        s.recent.measures[m] += w * s.kept_measures[slot, m]
-    for j in range(len(s.previous)):
-        outcome = s.kept_outcomes[slot, j]
-        if outcome != UNKNOWN:
-            s.recent.outcomes[j, outcome] += w
-            s.recent.histograms[j, s.kept_bins[slot, j]] += w
+    return area(t.pooled, negligible), ratio(summed, ranked)
 
 
 @kernel(inline=True)
@@ -242,50 +225,66 @@ def _fade(s: LabelScores) -> None:
             s.recent.measures[m] /= s.gain[0]
         for j in range(len(s.previous)):
             for outcome in range(UNKNOWN):
-                s.recent.outcomes[j, outcome] /= s.gain[0]
+                s.recent.outcomes[outcome, j] /= s.gain[0]
             for b in range(COARSE_SIZE):
                 s.recent.histograms[j, b] /= s.gain[0]
         s.gain[0] = 1.0
 
 
 @kernel(inline=True)
-def _add_row(s: LabelScores, y: Array, w: float, scores: Floats, chosen: Floats) -> float:
-    slot = s.slot[0]
-    s.slot[0] = slot + 1 if slot + 1 < len(s.kept_weight) else 0
+def _add_row(
+    s: LabelScores, y: Array, truth: Floats, w: float, outputs: Floats, bins: Array
+) -> float:
+    slot = np.uint64(s.slot[0])
+    s.slot[0] = s.slot[0] + 1 if s.slot[0] + 1 < len(s.kept_weight) else 0
     if s.growth:
         _fade(s)
-    else:
-        _count_kept(s, slot, -s.kept_weight[slot])
-    measures = s.kept_measures[slot]
-    known, true = _measure_set(y, chosen, measures)
-    _measure_ranking(y, scores, known, true, measures)
+    leaving, entering = 0.0 if s.growth else s.kept_weight[slot], w * s.gain[0]
+    s.kept_weight[slot] = w
+    measures, outcomes, places = s.kept_measures[slot], s.kept_outcomes[slot], s.kept_bins[slot]
+    for m in range(MEASURES):
+        s.recent.measures[m] -= leaving * measures[m]
+    true = list_true(y, s.true)
+    known = measure_set(truth, outputs[1], true, measures)
+    measure_ranking(truth, outputs[0], s.true[:true], known, measures)
+    for j in range(len(y)):
+        if outcomes[j] != UNKNOWN:
+            s.recent.outcomes[outcomes[j], j] -= leaving
+            s.recent.histograms[j, places[j]] -= leaving
+        label, outcome = y[j], np.uint64(UNKNOWN)
+        if label >= 0:
+            chosen, repeated = outputs[1, j] > 0, label == s.previous[j]
+            outcome = np.uint64(label + PREDICTED * chosen + REPEATED * repeated)
+            fine = np.uint64(2 * np.int64(bins[0, j]) + label)
+            place = places[j] = s.coarse[fine]
+            s.previous[j] = label
+            s.whole.outcomes[outcome, j] += w
+            s.whole.histograms[j, fine] += w
+            s.recent.outcomes[outcome, j] += entering
+            s.recent.histograms[j, place] += entering
+        outcomes[j] = outcome
     for m in range(MEASURES):
         s.whole.measures[m] += w * measures[m]
-    for j in range(len(y)):
-        outcome = np.uint8(UNKNOWN)
-        if y[j] >= 0:
-            outcome = np.uint8(
-                y[j] + PREDICTED * (chosen[j] > 0) + REPEATED * (y[j] == s.previous[j])
-            )
-            fine = np.uint64(2 * score_bin(scores[j]) + y[j])
-            s.previous[j] = y[j]
-            s.whole.outcomes[j, outcome] += w
-            s.whole.histograms[j, fine] += w
-            s.kept_bins[slot, j] = s.coarse[fine]
-        s.kept_outcomes[slot, j] = outcome
-    s.kept_weight[slot] = w
-    _count_kept(s, slot, w * s.gain[0])
+        s.recent.measures[m] += entering * measures[m]
     return measures[HAMMING]
 
 
-@kernel
+@kernel(compact=True)
 def _score(
-    s: LabelScores, y: Array, w: Floats, outputs: Floats, errors: Floats, due: Ints, points: Floats
+    s: LabelScores,
+    y: Array,
+    truth: Floats,
+    w: Floats,
+    outputs: Floats,
+    bins: Array,
+    errors: Floats,
+    due: Ints,
+    points: Floats,
 ) -> None:
     point = 0
     for i in range(len(y)):
         if w[i] > 0:
-            errors[i] = _add_row(s, y[i], w[i], outputs[i, 0], outputs[i, 1])
+            errors[i] = _add_row(s, y[i], truth[i], w[i], outputs[i], bins[i])
         if point < len(due) and i == due[point]:
             _summarise(s.recent, points[point])
             point += 1
