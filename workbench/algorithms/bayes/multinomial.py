@@ -141,8 +141,8 @@ def _count_values(s: MultinomialState, counts: Floats, logs: Floats, w: float) -
         logs[p.spare] = 0.0
 
 
-@kernel(reorder=True, compact=True)
-def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
+@kernel(inline=True, reorder=True)
+def _visit_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
     for turn in range(count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
         sums = lanes.full(0)
@@ -169,6 +169,22 @@ def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
                 store(logs, at, log(load(counts, at) + s.smoothing))
             _count_values(s, counts, logs, w)
             _count_row(s.classes[rows.y[i]], draws, w)
+
+
+@kernel(reorder=True, compact=True)
+def _run_small(s: MultinomialState, rows: RowVisits, amounts: Floats) -> bool:
+    """The same loop, but the compiler knows the shapes here, and does away with the inner loops."""
+    two = len(s.logs) == 2 and rows.out.shape[1] == 2
+    if not two or len(amounts) != WIDTH or len(s.nominal.columns):
+        return False
+    _visit_dense(s, rows, amounts)
+    return True
+
+
+@kernel(reorder=True, compact=True)
+def _run_dense(s: MultinomialState, rows: RowVisits, amounts: Floats) -> None:
+    if not _run_small(s, rows, amounts):
+        _visit_dense(s, rows, amounts)
 
 
 @kernel(reorder=True)

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from workbench.algorithms.bayes import likelihood, statistics
 from workbench.algorithms.bayes.statistics import FeatureStatistics
 from workbench.algorithms.trees import nodes
@@ -16,6 +18,8 @@ from workbench.core.component import param
 from workbench.core.kernel import kernel
 from workbench.core.learner import Learner, Model
 from workbench.core.schema import Schema
+
+_UNSUITED = FINISHED - 1
 
 
 class DecisionStump(Learner):
@@ -54,11 +58,11 @@ class _StumpModel(TreeModel):
         return _run(self.storage.tree, self.storage.statistics, self.rules, rows, turn)
 
 
-@kernel(compact=True)
-def _run(
+@kernel(inline=True)
+def _visit_rows(
     t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, rows: RowVisits, start: int
 ) -> int:
-    root = t.head[0].root
+    root: int = np.uint32(t.head[0].root)  # type: ignore[assignment]
     for turn in range(start, count_visits(rows)):
         i, x, predicts, learns = visit(rows, turn)
         if predicts:
@@ -76,3 +80,22 @@ def _run(
         if t.head[0].pause:
             return turn
     return FINISHED
+
+
+@kernel(compact=True)
+def _run_small(
+    t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, rows: RowVisits, start: int
+) -> int:
+    """The same loop, but the compiler knows the shapes here, and does away with the inner loops."""
+    two = rows.out.shape[1] == 2 and t.counts.shape[1] == 2 and s.seen.shape[1] == 2
+    if not two or s.gaussians.shape[2] != 1 or len(s.picks):
+        return _UNSUITED
+    return _visit_rows(t, s, rules, rows, start)
+
+
+@kernel(compact=True)
+def _run(
+    t: TreeNodes, s: FeatureStatistics, rules: GrowthRules, rows: RowVisits, start: int
+) -> int:
+    turn = _run_small(t, s, rules, rows, start)
+    return _visit_rows(t, s, rules, rows, start) if turn == _UNSUITED else turn

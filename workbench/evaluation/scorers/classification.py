@@ -11,13 +11,15 @@ from workbench.core.arrays import Array, Floats, Ints
 from workbench.core.block import Block
 from workbench.core.errors import WorkbenchError
 from workbench.core.kernel import kernel
-from workbench.core.lanes import WIDTH, Lanes, load, total, where
+from workbench.core.lanes import WIDTH, Lanes, count, load, total, where
 from workbench.core.schema import Schema
 from workbench.evaluation.scorer import Horizon, Scorer
 from workbench.evaluation.scorers.auc import BINS, COARSE, COARSE_SIZE, area, dealt, score_bins
 
 # A row's outcome has a bit for each that got it right: the learner, no-change and the majority.
 RIGHT, REPEATED, MAJORITY, OUTCOMES = 1, 2, 4, 8
+# Looked up, because a comparison would compile to a branch that each error mispredicts.
+WRONG = np.array([float(not outcome & RIGHT) for outcome in range(OUTCOMES)])
 PREVIOUS, COMMONEST, NEXT_SLOT = range(3)
 KEPT_ROW = np.dtype([("weight", "f8"), ("cell", "u4"), ("predicted", "u4")])
 NEGLIGIBLE = 1e-10  # of the total weight: what rounding leaves when rows leave the window
@@ -150,8 +152,8 @@ def _summarise(tally: Floats, predictions: Floats, scores: Floats, out: Floats) 
         true, hits = _weights(tally, at, 0), _weights(tally, at, RIGHT)
         predicted = load(predictions, at)
         either = where(true > predicted, true, predicted) > negligible
-        occurring += total(where(true > negligible, 1, 0))
-        named += total(where(either, 1, 0))
+        occurring += count(true > negligible)
+        named += count(either)
         recall += total(where(true > negligible, hits / true, 0))
         precision += total(where(predicted > negligible, hits / predicted, 0))
         f1 += total(where(either, 2 * hits / (true + predicted), 0))
@@ -216,7 +218,7 @@ def _add_rows(
         commonest, most = _majority_after(s.totals, commonest, most, true, weight)
         outcome = RIGHT * (true == predicted) + REPEATED * (true == previous)
         cell = np.uint64((outcome + MAJORITY * (true == commonest)) * padded + true)
-        errors[np.uint64(scored)] = true != predicted
+        errors[np.uint64(scored)] = WRONG[np.uint64(outcome)]
         previous, scored = true, scored + 1
         s.whole[cell] += weight
         s.confusion[np.uint64(true), np.uint64(predicted)] += weight
