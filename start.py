@@ -13,6 +13,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+OLDEST = (3, 15)
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -37,6 +38,12 @@ def install_system_packages(needs_qt: bool) -> None:
     call("apt-get", "install", "-y", *packages, DEBIAN_FRONTEND="noninteractive")
 
 
+def outdated() -> bool:
+    """Whether the environment is that of a Python which is too old."""
+    check = f"import sys; sys.exit(sys.version_info < {OLDEST})"
+    return PYTHON.exists() and subprocess.call([PYTHON, "-c", check]) == 1
+
+
 def install(extras: str) -> None:
     """Install again only when the requirements have changed."""
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
@@ -44,15 +51,17 @@ def install(extras: str) -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_text().startswith(wanted + extras):
         return
     print(f"Installing into {ENVIRONMENT}. This takes a minute or two, once.", file=sys.stderr)
-    if not (PYTHON.exists() and stamp.exists()):
+    if outdated():
+        call(sys.executable, "-m", "venv", "--clear", ENVIRONMENT)
+    elif not (PYTHON.exists() and stamp.exists()):
         call(sys.executable, "-m", "venv", ENVIRONMENT)
     call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f"{ROOT}{extras}")
     stamp.write_text(wanted + extras)
 
 
 def main(arguments: list[str]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (this script is what an old Python meets first)
-        sys.exit("Stream Workbench needs Python 3.11 or newer.")
+    if sys.version_info < OLDEST:
+        sys.exit("Stream Workbench needs Python {}.{} or newer.".format(*OLDEST))
     testing = arguments[:1] == ["test"]
     install_system_packages(testing or not arguments or Path(arguments[0]).is_file())
     install("[dev]" if testing else "")

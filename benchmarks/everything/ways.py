@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
     metrics: dict[str, float | None]
 
     @classmethod
-    def of(cls, seconds: float, result: dict[str, Any]) -> "Outcome":
+    def of(cls, seconds: float, result: dict[str, Any]) -> Outcome:
         return cls(seconds, result["rows"], result["learners"][0]["metrics"])
 
 

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 from workbench.cli.app import main
 
@@ -26,3 +28,9 @@ def test_an_empty_test_file_is_refused_and_not_taken_for_folds(capsys):
 def test_a_mistyped_folder_to_resume_is_named(capsys, tmp_path):
     assert main(["grid", str(tmp_path / "reslts")]) == 2
     assert "reslts" in capsys.readouterr().err
+
+
+def test_help_loads_no_heavy_library():
+    ask = "from workbench.cli.app import main; import sys; main(['--help']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", ask], capture_output=True, text=True, check=True)
+    assert {"typer", "numpy", "pydantic", "numba"} & set(loaded.stdout.split()) == {"typer"}

@@ -21,7 +21,7 @@ class Notebook:
             if len(self._parts) > _PARTS:  # rows that come one by one would take far more room
                 self.read()
 
-    def extend(self, other: "Notebook") -> None:
+    def extend(self, other: Notebook) -> None:
         for part in other._parts:
             self.add(*part)
 

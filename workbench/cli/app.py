@@ -1,4 +1,4 @@
-"""The `workbench` command. Commands import what they need when they run, so help is instant."""
+"""The `workbench` command. Commands import lazily, so help is instant."""
 
 import sys
 from collections.abc import Callable, Sequence

@@ -5,6 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli.output import print_json, print_table
+lazy from workbench.core import registry
+lazy from workbench.core.component import notation
+lazy from workbench.core.parameters import parameters
+lazy from workbench.core.plugins import plugin_folder
+lazy from workbench.core.spec import named
 
 _FIRST = ("streams", "learners", "detectors", "evaluators")
 
@@ -16,10 +21,6 @@ def list_components(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with parameters.")] = False,
 ) -> None:
     """List every component by kind, or show one with its parameters."""
-    from workbench.core import registry
-    from workbench.core.plugins import plugin_folder
-    from workbench.core.spec import named
-
     kinds: dict[str, list[dict[str, Any]]] = {}
     kind = name.lower().removesuffix("s") if name else None
     single = name if name and (registry.find(name) or not registry.components(kind)) else None
@@ -41,9 +42,6 @@ def list_components(
 
 
 def _entry(cls: Any) -> dict[str, Any]:
-    from workbench.core.component import notation
-    from workbench.core.parameters import parameters
-
     described = [
         {
             "name": p.name,

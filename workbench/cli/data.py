@@ -2,15 +2,15 @@
 
 import math
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from workbench.cli.options import AsJson, Data, DataOut, Seed
 from workbench.cli.output import print_json, print_table, progress_bar
-
-if TYPE_CHECKING:
-    from workbench.streams.summary import Summary
+lazy from workbench.core.spec import parse
+lazy from workbench.streams.files.export import export as write_stream
+lazy from workbench.streams.summary import Summary, summarise
 
 _LISTED = 30  # features and classes in the text form; JSON has them all
 
@@ -24,9 +24,6 @@ def inspect(
     as_json: AsJson = False,
 ) -> None:
     """Show a stream's columns, their statistics and the first rows."""
-    from workbench.core.spec import parse
-    from workbench.streams.summary import summarise
-
     stream = parse(spec, "stream")
     with progress_bar("Reading") as advance:
         summary = summarise(stream, rows or 10, rows or 10_000, seed, advance)
@@ -48,15 +45,12 @@ def export(
     seed: Seed = 1,
 ) -> None:
     """Write a stream to a file."""
-    from workbench.core.spec import parse
-    from workbench.streams.files.export import export
-
     with progress_bar("Writing") as advance:
-        written = export(parse(spec, "stream"), out, rows, seed, advance)
+        written = write_stream(parse(spec, "stream"), out, rows, seed, advance)
     print(f"Wrote {written:,} rows to {out}.")
 
 
-def _features(summary: "Summary") -> list[dict[str, Any]]:
+def _features(summary: Summary) -> list[dict[str, Any]]:
     ranges = zip(summary.lowest, summary.means, summary.highest, strict=True)
     return [
         {"name": name, "type": "nominal" if values else "numeric", "missing": int(missing)}
@@ -74,7 +68,7 @@ def _features(summary: "Summary") -> list[dict[str, Any]]:
     ]
 
 
-def _as_dict(summary: "Summary") -> dict[str, Any]:
+def _as_dict(summary: Summary) -> dict[str, Any]:
     schema, first = summary.schema, summary.first
     X, y = summary.first_rows()
     found: dict[str, Any] = {
@@ -116,7 +110,7 @@ def _print_some(table: list[list[str]], total: int, text_columns: int) -> None:
         print(f"… and {total - _LISTED:,} more")
 
 
-def _print_summary(summary: "Summary") -> None:
+def _print_summary(summary: Summary) -> None:
     schema = summary.schema
     for note in summary.notes:
         print(note)

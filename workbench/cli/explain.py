@@ -6,6 +6,8 @@ import typer
 
 from workbench.cli.options import Data, Seed
 from workbench.cli.output import print_json, print_table
+lazy from workbench.core.spec import parse
+lazy from workbench.experiments.incidents import explain_drift
 
 _SHOWN = 15
 
@@ -18,9 +20,6 @@ def explain(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with all features.")] = False,
 ) -> None:
     """Say what changed at a row. It may be the inputs, the class balance or the concept."""
-    from workbench.core.spec import parse
-    from workbench.experiments.incidents import explain_drift
-
     found = explain_drift(parse(stream, "stream"), row, window=window, seed=seed)
     if as_json:
         features = [

@@ -2,17 +2,18 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from workbench.cli.output import on_interrupt, print_json, print_table, progress_bar
 from workbench.core.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.experiments.grid.analysis import Analysis
-    from workbench.experiments.grid.comparison import Comparison
-    from workbench.experiments.grid.run import GridRun
+lazy from workbench.experiments.grid import sheets
+lazy from workbench.experiments.grid.analysis import Analysis
+lazy from workbench.experiments.grid.comparison import Comparison, load_comparison
+lazy from workbench.experiments.grid.grid import load_grid
+lazy from workbench.experiments.grid.run import GridRun
+lazy from workbench.experiments.saving.tables import write_csv
 
 Figure = Annotated[str | None, typer.Option(help="The figure to analyse. By default the first.")]
 Alpha = Annotated[float, typer.Option(help="The level of the tests and confidence bands.")]
@@ -32,11 +33,6 @@ def grid(
     as_json: Annotated[bool, typer.Option("--json", help="Print every cell as JSON.")] = False,
 ) -> None:
     """Run every learner on every stream. Running again computes only what is missing."""
-    from workbench.experiments.grid.comparison import load_comparison
-    from workbench.experiments.grid.grid import load_grid
-    from workbench.experiments.grid.run import GridRun
-    from workbench.experiments.saving.tables import write_csv
-
     if file.is_dir():
         chosen, out = load_comparison(file).grid(), out or file
     else:
@@ -77,15 +73,13 @@ def report(
     ] = None,
 ) -> None:
     """Analyse a grid's results. Any figure will do, and no cell is computed."""
-    from workbench.experiments.grid.comparison import load_comparison
-
     analysis = load_comparison(folder).analyse(metric, alpha)
     for path in out or ():
         analysis.export(path)
     _print_analysis(analysis)
 
 
-def _drive(run: "GridRun") -> "Comparison":
+def _drive(run: GridRun) -> Comparison:
     lacked = False
 
     def show(_: object) -> None:
@@ -101,9 +95,7 @@ def _drive(run: "GridRun") -> "Comparison":
         return run.drive(show)
 
 
-def _print_analysis(analysis: "Analysis") -> None:
-    from workbench.experiments.grid import sheets
-
+def _print_analysis(analysis: Analysis) -> None:
     for sheet in (
         sheets.means(analysis),
         sheets.pairs(analysis),

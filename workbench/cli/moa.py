@@ -7,6 +7,8 @@ import typer
 
 from workbench.cli.options import AsJson, Folder, Predictions
 from workbench.cli.run import run_and_report
+lazy from workbench.experiments.moa.translate import names_table, translate
+lazy from workbench.experiments.saving.copying import as_command
 
 SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}  # they are MOA's
 
@@ -24,9 +26,6 @@ def moa(
     as_json: AsJson = False,
 ) -> None:
     """Run a MOA task line. One is "EvaluatePrequential -l trees.HoeffdingTree -i 100000"."""
-    from workbench.experiments.moa.translate import names_table, translate
-    from workbench.experiments.saving.copying import as_command
-
     if names:
         print(names_table())
         return

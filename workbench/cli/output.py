@@ -7,6 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.progress import Progress, TextColumn
+
+lazy from workbench.core.kernel import compiling
+
 
 def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
@@ -39,10 +44,6 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
-    from rich.console import Console
-    from rich.progress import Progress, TextColumn
-
-    from workbench.core.kernel import compiling
 
     class Activity(TextColumn):
         def render(self, task: Any) -> Any:

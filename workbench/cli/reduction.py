@@ -1,6 +1,6 @@
 """`workbench study` and `workbench reduce`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -8,9 +8,15 @@ from workbench.cli.options import AsJson, Data, DataOut, Folder, Seed, Specs
 from workbench.cli.output import print_table, progress_bar
 from workbench.cli.run import run_and_report
 from workbench.core.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.experiments.result import Result
+lazy from workbench.algorithms.pipeline import Pipeline
+lazy from workbench.algorithms.reduction.prototype_knn import PrototypeKNN
+lazy from workbench.core.data_paths import refuse_own_data
+lazy from workbench.core.spec import parse
+lazy from workbench.evaluation.evaluators.finite import CrossValidation, TrainTest
+lazy from workbench.evaluation.metrics import format_value, metric
+lazy from workbench.experiments.reduced_set import reduce_stream
+lazy from workbench.experiments.result import Result
+lazy from workbench.experiments.study import FIGURES, pipeline_names, reduction_study, trade_offs
 
 Rows = Annotated[int | None, typer.Option(help="By default a whole file, or 2000.")]
 Distance = Annotated[str, typer.Option(help="Such as euclidean, manhattan, cosine or dtw.")]
@@ -30,9 +36,6 @@ def study(
     as_json: AsJson = False,
 ) -> None:
     """Compare six data reductions for 1-NN, raw and after PAA."""
-    from workbench.evaluation.evaluators.finite import CrossValidation, TrainTest
-    from workbench.experiments.study import reduction_study
-
     if test is not None and folds is not None:
         raise WorkbenchError("Give --test or --folds, not both.")
     evaluator = (
@@ -46,10 +49,7 @@ def study(
     run_and_report(experiment, out, as_json, summary=_print_study)
 
 
-def _print_study(result: "Result") -> None:
-    from workbench.evaluation.metrics import format_value, metric
-    from workbench.experiments.study import FIGURES, pipeline_names, trade_offs
-
+def _print_study(result: Result) -> None:
     experiment = result.experiment
     best = {point.learner for point in trade_offs(result) if point.best}
     table = [["", "Pipeline", *(metric(key).title for key in FIGURES)]]
@@ -76,12 +76,6 @@ def reduce(
     seed: Seed = 1,
 ) -> None:
     """Reduce a data set, and save the prototypes."""
-    from workbench.algorithms.pipeline import Pipeline
-    from workbench.algorithms.reduction.prototype_knn import PrototypeKNN
-    from workbench.core.data_paths import refuse_own_data
-    from workbench.core.spec import parse
-    from workbench.experiments.reduced_set import reduce_stream
-
     base = PrototypeKNN().replace(distance=distance.lower())
     base = base.replace(reducers=reducer) if reducer else base
     learner, source = Pipeline(base=base).replace(filters=filters or ()), parse(stream, "stream")

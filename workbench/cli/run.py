@@ -5,17 +5,22 @@ import sys
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from workbench.cli.options import AsJson, Folder, Predictions, Specs
 from workbench.cli.output import on_interrupt, print_json, print_table, progress_bar
 from workbench.core.errors import WorkbenchError
-
-if TYPE_CHECKING:
-    from workbench.experiments.experiment import Experiment
-    from workbench.experiments.result import Result
+lazy from workbench.core.saving import write_text
+lazy from workbench.evaluation.metrics import format_value, metric
+lazy from workbench.experiments.experiment import Experiment
+lazy from workbench.experiments.result import NO_SCORES, Result
+lazy from workbench.experiments.run import Run
+lazy from workbench.experiments.saving import tables
+lazy from workbench.experiments.saving.files import save_experiment
+lazy from workbench.experiments.saving.predictions import prediction_file
+lazy from workbench.experiments.saving.result_files import SUFFIX, save_result
 
 
 def _spec(help: str) -> Any:
@@ -40,8 +45,6 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run an experiment and print its metrics."""
-    from workbench.experiments.experiment import Experiment
-
     given = {"stream": stream, "learners": learner, "evaluator": evaluator}
     numbers = {"rows": rows, "seed": seed, "tolerance": tolerance}
     values: dict[str, Any] = {k: v for k, v in (given | numbers).items() if v is not None}
@@ -65,15 +68,12 @@ def run(
 
 
 def run_and_report(
-    experiment: "Experiment",
+    experiment: Experiment,
     out: Path | None,
     as_json: bool,
     predictions: Path | None = None,
-    summary: Callable[["Result"], None] | None = None,
+    summary: Callable[[Result], None] | None = None,
 ) -> None:
-    from workbench.experiments.result import NO_SCORES
-    from workbench.experiments.saving.predictions import prediction_file
-
     if out:
         out.mkdir(parents=True, exist_ok=True)  # fail now, not after the run
     with ExitStack() as files:
@@ -98,17 +98,13 @@ def run_and_report(
         raise typer.Exit(1 if failures else 130)
 
 
-def _drive(experiment: "Experiment", observers: Any) -> "Result":
-    from workbench.experiments.run import Run
-
+def _drive(experiment: Experiment, observers: Any) -> Result:
     running = Run(experiment, observers=observers)
     with on_interrupt(running.stop), progress_bar("Running") as advance:
         return running.drive(lambda result: advance(result.rows, result.expected_rows))
 
 
-def _print_summary(result: "Result") -> None:
-    from workbench.evaluation.metrics import format_value, metric
-
+def _print_summary(result: Result) -> None:
     print(f"{result.rows:,} rows of {result.experiment.stream}")
     for number, learner in enumerate(result.learners, 1):
         print(f"  [{number}] {learner.learner}")
@@ -131,12 +127,7 @@ def _print_summary(result: "Result") -> None:
     print_table(table)
 
 
-def _save(result: "Result", folder: Path) -> None:
-    from workbench.core.saving import write_text
-    from workbench.experiments.saving import tables
-    from workbench.experiments.saving.files import save_experiment
-    from workbench.experiments.saving.result_files import SUFFIX, save_result
-
+def _save(result: Result, folder: Path) -> None:
     save_result(result, folder / f"run{SUFFIX}")
     write_text(folder / "result.json", json.dumps({"format": 1, **result.to_dict()}, indent=1))
     tables.write_csv(folder / "summary.csv", tables.summary_records(result))

@@ -33,12 +33,12 @@ class Block:
     X_test: Matrix | None = None  # inputs to predict from, where they differ from those learned
 
     @classmethod
-    def plain(cls, X: Matrix, y: Array, w: Floats | None = None) -> "Block":
+    def plain(cls, X: Matrix, y: Array, w: Floats | None = None) -> Block:
         """A block of arrays that already have the right types, with weight 1 by default."""
         return cls(X, y, np.ones(len(y)) if w is None else w, np.arange(len(y), dtype=np.int64))
 
     @classmethod
-    def of(cls, schema: Schema, X: Any, y: Any = None, w: Any = None) -> "Block":
+    def of(cls, schema: Schema, X: Any, y: Any = None, w: Any = None) -> Block:
         """Convert and check arrays of codes. Without `y`, the rows are unlabelled."""
         X = _inputs(schema, X)
         shape = (X.shape[0], schema.n_outputs) if schema.multi_label else (X.shape[0],)
@@ -52,7 +52,7 @@ class Block:
         return cls.plain(X, np.array(y, np.int8 if schema.multi_label else np.int64, order="C"), w)
 
     @classmethod
-    def join(cls, blocks: Sequence["Block"]) -> "Block":
+    def join(cls, blocks: Sequence[Block]) -> Block:
         """The rows of several blocks, in order."""
         if len(blocks) == 1:
             return blocks[0]
@@ -68,12 +68,12 @@ class Block:
     def __len__(self) -> int:
         return len(self.w)
 
-    def __getitem__(self, rows: slice | Array) -> "Block":
+    def __getitem__(self, rows: slice | Array) -> Block:
         """Rows by a slice without a step (a view), or by a mask or positions (a copy)."""
         X_test = None if self.X_test is None else self.X_test[rows]
         return Block(self.X[rows], self.y[rows], self.w[rows], self.ids[rows], X_test)
 
-    def take(self, rows: Ints) -> "Block":
+    def take(self, rows: Ints) -> Block:
         """A copy of the rows at these positions: for narrow rows, much faster than indexing."""
         if self.sparse:
             return self[rows]
@@ -97,41 +97,41 @@ class Block:
             return self.w > 0
         return (known if known.ndim == 1 else known.any(axis=1)) & (self.w > 0)
 
-    def with_weights(self, w: Floats) -> "Block":
+    def with_weights(self, w: Floats) -> Block:
         return Block(self.X, self.y, w, self.ids, self.X_test)
 
-    def with_targets(self, y: Array) -> "Block":
+    def with_targets(self, y: Array) -> Block:
         return Block(self.X, y, self.w, self.ids, self.X_test)
 
-    def with_inputs(self, X: Matrix, X_test: Matrix | None = None) -> "Block":
+    def with_inputs(self, X: Matrix, X_test: Matrix | None = None) -> Block:
         return Block(X, self.y, self.w, self.ids, X_test)
 
-    def unlabelled(self) -> "Block":
+    def unlabelled(self) -> Block:
         return self.with_targets(np.full_like(self.y, UNLABELLED))
 
-    def only_labels_of(self, rows: Bools) -> "Block":
+    def only_labels_of(self, rows: Bools) -> Block:
         """The block with the other rows unlabelled."""
         return self.with_targets(np.where(rows if self.y.ndim == 1 else rows[:, None], self.y, -1))
 
-    def test_before_train(self) -> "Block":
+    def test_before_train(self) -> Block:
         """Each row as two: its test inputs without a label, then the row as it is learned."""
         tested = self.with_inputs(self.test_inputs).unlabelled()
         both = Block.join([tested, self.with_inputs(self.X)])
         return both.take(np.arange(2 * len(self)).reshape(2, -1).T.ravel())
 
-    def dense(self) -> "Block":
+    def dense(self) -> Block:
         if not self.sparse:
             return self
         X_test = None if self.X_test is None else self.X_test.toarray()
         return self.with_inputs(self.X.toarray(), X_test)
 
-    def dense_pieces(self) -> Iterator["Block"]:
+    def dense_pieces(self) -> Iterator[Block]:
         """The block itself if it is dense or empty; otherwise a few rows at a time, made dense."""
         if self.sparse and len(self):
             return map(Block.dense, self.pieces(max(1, _DENSE_CELLS // self.X.shape[1])))
         return iter([self.dense()])
 
-    def pieces(self, rows: int) -> Iterator["Block"]:
+    def pieces(self, rows: int) -> Iterator[Block]:
         """The block in slices of at most `rows` rows."""
         for start in range(0, len(self), rows):
             yield self[start : start + rows]

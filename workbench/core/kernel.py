@@ -4,11 +4,9 @@ import functools
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, overload
+from typing import Any, overload
 
 from workbench.core import clock
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 compiling: set[int] = set()  # the threads that are compiling now, for progress messages
 _lock = threading.RLock()
@@ -55,9 +53,9 @@ class Kernel:
 
 
 @overload
-def kernel(function: Function, /) -> Function: ...
+def kernel[Function: Callable[..., Any]](function: Function, /) -> Function: ...
 @overload
-def kernel(
+def kernel[Function: Callable[..., Any]](
     *, inline: bool = False, allocates: bool = False, reorder: bool = False, compact: bool = False
 ) -> Callable[[Function], Function]: ...
 def kernel(

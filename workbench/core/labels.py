@@ -18,18 +18,18 @@ class Decision(NamedTuple):
     sets: Bools
 
     @classmethod
-    def of(cls, scores: Floats) -> "Decision":
+    def of(cls, scores: Floats) -> Decision:
         return cls(scores, scores > 0.5)
 
     @classmethod
-    def empty(cls, rows: int, labels: int) -> "Decision":
+    def empty(cls, rows: int, labels: int) -> Decision:
         return cls(np.zeros((rows, labels)), np.zeros((rows, labels), np.bool_))
 
     @classmethod
-    def join(cls, parts: Sequence["Decision"]) -> "Decision":
+    def join(cls, parts: Sequence[Decision]) -> Decision:
         return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def put(self, rows: slice | Array, part: "Decision") -> None:
+    def put(self, rows: slice | Array, part: Decision) -> None:
         """Overwrite some rows."""
         self.scores[rows], self.sets[rows] = part
 

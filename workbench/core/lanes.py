@@ -8,15 +8,15 @@ must lie inside an array, so arrays are `padded`.
 
 import ctypes
 import math
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from workbench.core.arrays import Array, Floats
 
 WIDTH = 8
-Lanes: TypeAlias = Any
-Mask: TypeAlias = Any  # the result of a comparison; combine with &
+type Lanes = Any
+type Mask = Any  # the result of a comparison; combine with &
 _LINE = 64  # bytes in a line of the processor's cache
 
 

@@ -146,7 +146,7 @@ class Learner(Component):
             raise ParameterError(reason)
         return self._build(schema, seed)
 
-    def steps(self) -> tuple[tuple[Component, ...], "Learner"]:
+    def steps(self) -> tuple[tuple[Component, ...], Learner]:
         """What prepares the rows that it learns from, in order, and the learner without that."""
         return (), self
 

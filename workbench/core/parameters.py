@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cache
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeAliasType, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -53,9 +53,17 @@ def parameters(cls: type[Component]) -> dict[str, Parameter]:
     return {name: _describe(name, field) for name, field in cls.model_fields.items()}
 
 
+def _options(annotation: Any) -> list[Any]:
+    """The types that an annotation allows, through unions and `type` aliases."""
+    if isinstance(annotation, TypeAliasType):
+        return _options(annotation.__value__)
+    if isinstance(annotation, UnionType):
+        return [option for part in get_args(annotation) for option in _options(part)]
+    return [annotation]
+
+
 def _describe(name: str, field: FieldInfo) -> Parameter:
-    union = get_origin(field.annotation) in (Union, UnionType)
-    options = get_args(field.annotation) if union else (field.annotation,)
+    options = _options(field.annotation)
     main, *others = [option for option in options if option is not NoneType]
     item = get_args(main)[0] if get_origin(main) is tuple else main
     base = item if isinstance(item, type) and issubclass(item, Component) else None

@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from workbench.core.component import Component
 
 _PACKAGES = ("streams", "algorithms", "evaluation")
-_classes: dict[str, type["Component"]] = {}
+_classes: dict[str, type[Component]] = {}
 _problems: list[str] | None = None  # None until the plug-ins are loaded
 _loading = threading.RLock()
 
 
-def register(cls: type["Component"]) -> None:
+def register(cls: type[Component]) -> None:
     ours = cls.__module__.startswith("workbench.")
     known = _classes.get(cls.__name__) if ours else _built_in(cls.__name__)
     if known and known.__module__ != cls.__module__:
@@ -29,7 +29,7 @@ def register(cls: type["Component"]) -> None:
     _classes[cls.__name__] = cls
 
 
-def find(name: str) -> type["Component"] | None:
+def find(name: str) -> type[Component] | None:
     """The component of this exact name. For a built-in one, only its own module is imported."""
     if found := _built_in(name):
         return found
@@ -37,13 +37,13 @@ def find(name: str) -> type["Component"] | None:
     return _classes.get(name)
 
 
-def _built_in(name: str) -> type["Component"] | None:
+def _built_in(name: str) -> type[Component] | None:
     for module in _modules_by_class().get(name, ()):
         import_module(module)
     return _classes.get(name)
 
 
-def components(kind: str | None = None) -> list[type["Component"]]:
+def components(kind: str | None = None) -> list[type[Component]]:
     """All components, or those of one kind, by name."""
     for name in _modules_by_class():
         _built_in(name)

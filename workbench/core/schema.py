@@ -30,7 +30,7 @@ class Schema:
     uncertain: bool = False  # rows that share an id are one tuple; weights are probabilities
 
     @classmethod
-    def numeric(cls, features: int, classes: int = 2) -> "Schema":
+    def numeric(cls, features: int, classes: int = 2) -> Schema:
         """Numeric features x1, x2, ... and classes 0, 1, ..."""
         return cls(
             tuple(Feature(f"x{j + 1}") for j in range(features)), tuple(map(str, range(classes)))
@@ -54,5 +54,5 @@ class Schema:
         """The number of values of each feature; 0 for a numeric one."""
         return np.array([len(feature.values) for feature in self.features], dtype=np.int64)
 
-    def __deepcopy__(self, memo: object) -> "Schema":
+    def __deepcopy__(self, memo: object) -> Schema:
         return self  # it never changes, and it can have a million features

@@ -13,7 +13,7 @@ def derive(seed: int, *purpose: str | int) -> int:
     return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 1
 
 
-def generator(seed: int, *purpose: str | int) -> "np.random.Generator":
+def generator(seed: int, *purpose: str | int) -> np.random.Generator:
     """Draw from it with one call per block, rows first, and block size cannot change the draws."""
     return np.random.default_rng(derive(seed, *purpose))
 
@@ -23,6 +23,6 @@ def retake(seed: int, take: int) -> int:
     return seed + take * SEEDS
 
 
-def row_generator(seed: int, *purpose: str | int) -> "np.random.Generator":
+def row_generator(seed: int, *purpose: str | int) -> np.random.Generator:
     """A faster `generator`, for rows in bulk. Each retake of the seed gives other draws."""
     return np.random.Generator(np.random.SFC64(derive(seed, *purpose, seed // SEEDS)))

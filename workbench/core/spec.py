@@ -83,7 +83,7 @@ def _build(node: ast.expr, depth: int, kind: str | None = None) -> Any:
             return tuple(_build(item, depth + 1) for item in items)
     try:
         return ast.literal_eval(node)
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         raise ParameterError(
             f"Cannot read the spec at column {node.col_offset + 1}: a value must be a number, "
             "quoted text, True, False, None, a list or a component."

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import ClassVar, Self, TypeVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from workbench.core.component import Component
 from workbench.core.errors import ParameterError, StartOver
 from workbench.core.schema import Schema
 from workbench.core.seeds import derive
-
-Outcome = TypeVar("Outcome")
 
 ENDLESS_ROWS = 100_000  # taken from an endless stream, unless a number is given
 MAX_DRIFTS = 10_000  # a stream reports its first so many
@@ -118,7 +116,7 @@ class Stream(Component):
     def open(self, seed: int = 1) -> Reader:
         """Start from the first row. The same seed gives the same rows, at any block size."""
 
-    def read_with(self, use: Callable[[Reader], Outcome], seed: int = 1) -> Outcome:
+    def read_with[Outcome](self, use: Callable[[Reader], Outcome], seed: int = 1) -> Outcome:
         """Open the stream for `use`, and again if a large file turns out to hold more values."""
         while True:
             with suppress(StartOver), self.open(seed) as reader:
@@ -154,7 +152,7 @@ class Filter(Component):
     @abstractmethod
     def build(self, schema: Schema, seed: int = 1) -> Transform: ...
 
-    def prepared(self, open_stream: Callable[[], Reader]) -> "Filter":
+    def prepared(self, open_stream: Callable[[], Reader]) -> Filter:
         """The filter to build. One whose schema depends on the rows may read ahead here."""
         return self
 

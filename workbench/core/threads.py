@@ -4,13 +4,10 @@ import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from workbench.core import clock
 from workbench.core.errors import ParameterError
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 _WORTH_THREADS = 100  # rows
 
@@ -32,7 +29,9 @@ def _pool() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(cores(), thread_name_prefix="workbench-pool")
 
 
-def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+def parallel_map[Item, Outcome](
+    work: Callable[[Item], Outcome], items: Sequence[Item]
+) -> list[Outcome]:
     """`[work(item) for item in items]`, on several threads. Handing over costs about 50 µs.
 
     The caller works too, and never waits for a helper that has not started, so calls can nest.
@@ -57,6 +56,8 @@ def parallel_map(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list
     return outcomes
 
 
-def share_out(work: Callable[[Item], Outcome], items: Sequence[Item], rows: int) -> list[Outcome]:
+def share_out[Item, Outcome](
+    work: Callable[[Item], Outcome], items: Sequence[Item], rows: int
+) -> list[Outcome]:
     """Do independent pieces of work, of so many rows each: across the cores, if that pays."""
     return parallel_map(work, items) if rows >= _WORTH_THREADS else [work(item) for item in items]

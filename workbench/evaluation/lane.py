@@ -46,7 +46,7 @@ class Lane:
             if self.listener:
                 self.listener(block, outputs)
 
-    def attempt(self, work: Callable[["Lane"], object]) -> None:
+    def attempt(self, work: Callable[[Lane], object]) -> None:
         """Do timed work on this lane. If it raises, this lane ends and keeps what it has."""
         start = clock.cpu_seconds()
         try:

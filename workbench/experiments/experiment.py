@@ -47,7 +47,7 @@ class Experiment(Component):
         reasons = (part.objection(schema) for part in (self.evaluator, *self.learners))
         return next(filter(None, reasons), None)
 
-    def run(self) -> "Result":
+    def run(self) -> Result:
         """Run to the end in this thread.
 
         A learner that fails gives a warning and keeps its `error`, while the others go on. If the

@@ -45,7 +45,7 @@ class LearnerResult:
         """The rows at which the experiment's first detector raised an alarm."""
         return self.watches[0].alarms if self.watches else []
 
-    def until(self, row: int) -> "LearnerResult":
+    def until(self, row: int) -> LearnerResult:
         """Its curves and marks as they stood at a row. The figures stay those of the end."""
         shown = self.curve["row"] <= row
         watches = [
@@ -103,7 +103,7 @@ class Result:
     def ended(self) -> bool:
         return self.status in ("finished", "stopped", "failed")
 
-    def until(self, row: int) -> "Result":
+    def until(self, row: int) -> Result:
         """The curves, drifts and marks as they stood at a row."""
         drifts = [*self.true_drifts, *self.coming_drifts]
         return replace(
@@ -114,7 +114,7 @@ class Result:
             learners=[learner.until(row) for learner in self.learners],
         )
 
-    def departs_from(self, other: "Result") -> bool:
+    def departs_from(self, other: Result) -> bool:
         """Whether two runs of one experiment scored differently, as far as both have come."""
         whole = self.status == other.status == "finished"
         if whole and self.rows != other.rows:

@@ -153,7 +153,7 @@ class Run:
                 self.result = (
                     progress.result("failed", errors[0]) if all(errors) else progress.result(status)
                 )
-        except (StartOver, Interrupted):
+        except StartOver, Interrupted:
             raise
         except Exception as error:
             # Said first, so that the run counts as ended even if its figures cannot be read.

@@ -42,7 +42,7 @@ def launch(file: str | None) -> int:
     return code
 
 
-def open_window() -> tuple["QApplication", "Window"]:
+def open_window() -> tuple[QApplication, Window]:
     # A collection in a worker thread could destroy Qt objects there, so a timer does them all.
     gc.disable()
     # A worker that holds the GIL for the usual 5 ms at a time would make painting stutter.

@@ -23,7 +23,7 @@ _HOW_TO = (
 
 
 class Menus(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window = window
         live, bar = window.live, window.menuBar()

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from workbench.ui.window import Window
 
 
-def add_to(window: "Window") -> None:
+def add_to(window: Window) -> None:
     def report(problems: list[str]) -> None:
         if problems:
             window.banner.alert("\n".join(problems))

@@ -20,7 +20,7 @@ PAGE = "Trade-off"
 
 
 class Study(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._live = window, window.live
         self._background = Background(self)

@@ -29,7 +29,7 @@ class HiddenLayer(NamedTuple):
     bias: Floats  # b
 
     @classmethod
-    def draw(cls, schema: Schema, nodes: int, X: Floats, seed: int) -> "HiddenLayer":
+    def draw(cls, schema: Schema, nodes: int, X: Floats, seed: int) -> HiddenLayer:
         """Random weights, over inputs that are standardised as the rows X suggest."""
         first, width = value_columns(schema)
         mean, deviation = _standard(X)

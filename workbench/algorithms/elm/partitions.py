@@ -54,7 +54,7 @@ class _Cluster:
         weakref.finalize(self, self.client.close)
 
     @classmethod
-    def at(cls, address: str) -> "_Cluster":
+    def at(cls, address: str) -> _Cluster:
         with cls._lock:
             cluster = cls._open.get(address)
             if cluster is None or cluster.client.status != "running":

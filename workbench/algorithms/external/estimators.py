@@ -104,7 +104,7 @@ def _nested(text: Any, seed: int) -> Any:
         node = ast.parse(text.strip(), mode="eval").body
         call = node if isinstance(node, ast.Call) else ast.Call(node, [], [])
         settings = {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
-    except (AttributeError, SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+    except AttributeError, SyntaxError, ValueError, TypeError, RecursionError, MemoryError:
         call = None
     if call is None or call.args or not isinstance(call.func, ast.Name):
         raise ParameterError(f"Give an inner classifier as text, such as {_EXAMPLE}.", "settings")

@@ -93,7 +93,7 @@ class _ByRow(OnePassModel):
                     scores[code] = score
             elif answer is not None:
                 scores[:] = np.reshape(answer, len(scores))
-        except (IndexError, ValueError, TypeError):
+        except IndexError, ValueError, TypeError:
             raise self._refusal(answer) from None
 
     def _refusal(self, answer: Any) -> WorkbenchError:

@@ -76,7 +76,7 @@ class ScikitLearn(Learner):
             value = value.tolist() if isinstance(value, np.generic | np.ndarray) else value
             try:
                 plain[key] = ast.literal_eval(repr(value))
-            except (ValueError, SyntaxError):
+            except ValueError, SyntaxError:
                 raise ValueError(
                     f"{key} must be a finite number, text, True, False, None or a list of them."
                 ) from None

@@ -100,7 +100,8 @@ class _ThresholdModel(LabelModel):
         if self.rule == "cardinality":
             self.thresholds[:] = matching_threshold(scores, y, self.thresholds[0])
         else:
-            self.thresholds[:] = list(map(matching_threshold, scores.T, y.T, self.thresholds))
+            each = map(matching_threshold, scores.T, y.T, self.thresholds, strict=True)
+            self.thresholds[:] = list(each)
         self.filled, self.due = 0, min(2 * self.due, len(self.y))
 
     def counters(self) -> dict[str, float]:

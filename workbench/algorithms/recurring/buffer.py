@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,6 @@ NEW, STORED, RESTORED = "new concept", "stored", "restored"
 SIGNIFICANT = 3.0  # standard errors
 TABLE_DISTANCE = 0.3  # between the class tables of one concept, besides what chance explains
 
-Held = TypeVar("Held")
-
 
 class Record(NamedTuple):
     """How a model did on some rows, and how their classes were spread."""
@@ -29,12 +27,12 @@ class Record(NamedTuple):
     table: Floats
 
     @classmethod
-    def of(cls, schema: Schema, rows: Block, errors: Floats) -> "Record":
+    def of(cls, schema: Schema, rows: Block, errors: Floats) -> Record:
         count = int(first_rows(rows.ids).sum()) if schema.uncertain else len(rows)
         table = np.bincount(rows.y, rows.w, schema.n_outputs)
         return cls(count, float(errors.mean()), table / table.sum())
 
-    def pooled(self, older: "Record | None", enough: float = math.inf) -> "Record":
+    def pooled(self, older: Record | None, enough: float = math.inf) -> Record:
         """This record, with as much of an older one as it needs to have enough rows."""
         if older is None or self.rows >= enough:
             return self
@@ -43,27 +41,27 @@ class Record(NamedTuple):
         error = new * self.error + (1 - new) * older.error
         return Record(rows, error, new * self.table + (1 - new) * older.table)
 
-    def excess(self, usual: "Record") -> float:
+    def excess(self, usual: Record) -> float:
         """By how many standard errors this error is above the usual one."""
         error = self.pooled(usual).error
         variance = error * (1 - error) * (1 / self.rows + 1 / usual.rows)
         return (self.error - usual.error) / math.sqrt(variance) if variance > 0 else 0.0
 
-    def resembles(self, other: "Record") -> bool:
+    def resembles(self, other: Record) -> bool:
         """Whether the class tables are close."""
         chance = 2 * math.sqrt(len(self.table) / min(self.rows, other.rows))
         return bool(np.abs(self.table - other.table).sum() <= TABLE_DISTANCE + chance)
 
 
 @dataclass(eq=False)
-class Concept(Generic[Held]):
+class Concept[Held]:
     name: str
     model: Held
     usual: Record | None = None  # None until the model has been tested
     returns: int = 0
 
 
-class ConceptBuffer(Generic[Held]):
+class ConceptBuffer[Held]:
     """The concepts from the least to the most recently used, which is the active one."""
 
     def __init__(self, schema: Schema, capacity: int) -> None:

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeAlias, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -17,8 +17,7 @@ from workbench.core.schema import Schema
 MADE = -1  # the id of a prototype that is no original row
 KEPT = -1  # the fate of a row that no reducer removed
 
-Outcome = TypeVar("Outcome")
-Steps: TypeAlias = Generator[float, None, Outcome]  # yields the share done, and returns at the end
+type Steps[Outcome] = Generator[float, None, Outcome]  # yields the share done, then returns
 
 
 @dataclass
@@ -73,7 +72,7 @@ def chain(reducers: Sequence[Reducer], rows: Block, ruler: Ruler) -> Steps[Reduc
     return Reduction(rows, fates)
 
 
-def within(steps: Steps[Outcome], start: float, share: float) -> Steps[Outcome]:
+def within[Outcome](steps: Steps[Outcome], start: float, share: float) -> Steps[Outcome]:
     """The same steps, as a part of a longer job."""
     while True:
         try:
@@ -83,7 +82,7 @@ def within(steps: Steps[Outcome], start: float, share: float) -> Steps[Outcome]:
         yield start + share * done
 
 
-def finish(steps: Steps[Outcome], report: Callable[[float], object] = float) -> Outcome:
+def finish[Outcome](steps: Steps[Outcome], report: Callable[[float], object] = float) -> Outcome:
     """Take all the steps, calling `report` with the share done after each."""
     while True:
         try:
@@ -95,7 +94,7 @@ def finish(steps: Steps[Outcome], report: Callable[[float], object] = float) -> 
 def _checked(X: Any, y: Any) -> tuple[Schema, Block, Array]:
     try:
         X = np.asarray(X.toarray() if hasattr(X, "toarray") else X, dtype=np.float64)
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise DataError(
             "X must be a table of numbers with rows of equal length. Pad shorter series with NaN."
         ) from None

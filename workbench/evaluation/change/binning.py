@@ -20,7 +20,7 @@ class Sample:
     y: Array
 
     @classmethod
-    def of(cls, block: Block, columns: Ints) -> "Sample":
+    def of(cls, block: Block, columns: Ints) -> Sample:
         block = block[first_rows(block.ids) & block.learnable]  # one row of an uncertain tuple
         X = block.X[:, columns]
         return cls(X.toarray() if block.sparse else X, block.y)

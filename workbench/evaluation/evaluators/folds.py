@@ -49,7 +49,7 @@ class KFoldPrequential(Windowed):
             )
         return overcrowding(self.folds, schema)
 
-    def _lessons(self, block: Block, random: "np.random.Generator") -> list[Block]:
+    def _lessons(self, block: Block, random: np.random.Generator) -> list[Block]:
         """The block as each copy learns it. The rows of a tuple go together."""
         tuples = block.ids - block.ids[0]
         if self.method == "bootstrap":

@@ -153,7 +153,7 @@ class _Plot:
             self.shapes.append(_text(x, _HEIGHT - _BOTTOM + 17, label, "#666"))
         self.shapes.append(_text((_LEFT + _WIDTH - 36) / 2, _HEIGHT - 6, title, "#666"))
 
-    def at(self, across: Sequence[float] | Floats, up: Sequence[float] | Floats) -> list["_Point"]:
+    def at(self, across: Sequence[float] | Floats, up: Sequence[float] | Floats) -> list[_Point]:
         xs = np.interp(across, self._across, (_LEFT, _WIDTH - 36))
         return list(zip(xs, np.interp(up, self._up, (_HEIGHT - _BOTTOM, 10)), strict=True))
 

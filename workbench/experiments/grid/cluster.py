@@ -29,7 +29,7 @@ class Cluster(Pool):
             if time.monotonic() > self._next_count:  # workers come and go
                 self.size = sum(self._client.nthreads().values())
                 self._next_count = time.monotonic() + 1
-        except (OSError, AttributeError, RuntimeError, CancelledError):
+        except OSError, AttributeError, RuntimeError, CancelledError:
             raise WorkbenchError(
                 f"Lost the Dask scheduler at {self._address}. Finished cells are kept: run the "
                 "grid again to go on."

@@ -94,7 +94,7 @@ class Comparison:
         defined = (k for cell in self.cells for k, v in cell.figures.items() if v is not None)
         return list(dict.fromkeys(defined))
 
-    def analyse(self, metric: str | None = None, alpha: float = 0.05) -> "Analysis":
+    def analyse(self, metric: str | None = None, alpha: float = 0.05) -> Analysis:
         """Means, ranks and tests for one figure: by default the first, such as accuracy."""
         from workbench.experiments.grid.analysis import Analysis
 
@@ -182,7 +182,7 @@ def _read_index(path: Path) -> Comparison:
         raise DataError(
             f"{path.parent} holds no comparison ({path.name}: {error.strerror})."
         ) from None
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except ValueError, LookupError, TypeError, RecursionError:
         raise DataError(f"{path} is not the index of a comparison, or it is damaged.") from None
     return comparison
 

@@ -90,7 +90,7 @@ class Grid(Component):
 
     def run(
         self, out: str | os.PathLike[str], workers: int | None = None, scheduler: str | None = None
-    ) -> "Comparison":
+    ) -> Comparison:
         """Compute the cells that the folder `out` lacks, on local workers or a Dask cluster.
 
         A cell that fails gives a warning and keeps its `error`, while the others go on.

@@ -60,7 +60,7 @@ def file_hashes(path: Path) -> dict[str, str]:
             status = file.stat()
             found[file.name] = _sha256(file, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         return found if path.is_file() else {}
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
 
 
@@ -79,7 +79,7 @@ def code_hash(cls: type) -> str:
     try:
         file = Path(inspect.getfile(cls))
         return _workbench_hash() + _text_hash(file, file.stat().st_mtime_ns)
-    except (OSError, TypeError):
+    except OSError, TypeError:
         return _unknown_code(cls)
 
 

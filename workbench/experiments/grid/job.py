@@ -29,11 +29,11 @@ class Job:
     code: dict[str, str]  # the hash of each component's code, by name
     inputs: dict[str, dict[str, str]]  # by a data file's path: hashes of it and its companions
 
-    def packed(self) -> "Job | None":
+    def packed(self) -> Job | None:
         """The job for another process; None if only this one has its classes."""
         try:
             return replace(self, experiment=pickle.dumps(self.experiment))
-        except (pickle.PicklingError, AttributeError, TypeError):
+        except pickle.PicklingError, AttributeError, TypeError:
             return None
 
 

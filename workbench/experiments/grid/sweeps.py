@@ -3,15 +3,14 @@
 import itertools
 import math
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 from workbench.core.component import Component, parts
 from workbench.core.errors import ParameterError
 from workbench.core.parameters import Parameter, coerce, parameters
 from workbench.core.spec import named
 
-Sweeps: TypeAlias = dict[str, tuple[Any, ...]]  # by "Component.parameter"; values fit in TOML
-Swept = TypeVar("Swept", bound=Component)
+type Sweeps = dict[str, tuple[Any, ...]]  # by "Component.parameter"; values fit in TOML
 
 MAX_VARIANTS = 10_000
 
@@ -33,7 +32,7 @@ def normalised(sweeps: Any) -> Sweeps:
     return flat
 
 
-def variants(components: Sequence[Swept], sweeps: Sweeps) -> list[Swept]:
+def variants[Swept: Component](components: Sequence[Swept], sweeps: Sweeps) -> list[Swept]:
     """Each component with every combination of the sweeps that concern it, without repeats."""
     found: dict[Swept, None] = {}
     for component in components:

@@ -34,7 +34,7 @@ class Rule:
     ours: str
     options: Sequence[Option] = ()
     fixed: Values = field(default_factory=dict)  # where MOA's behaviour is not our default
-    finish: Callable[[Values, "Translator"], Any] | None = None  # changes values, or builds
+    finish: Callable[[Values, Translator], Any] | None = None  # changes values, or builds
     note: str = ""
 
 

@@ -54,7 +54,7 @@ def export_again(
 @contextmanager
 def prediction_file(
     experiment: Experiment, path: str | os.PathLike[str]
-) -> Iterator["PredictionWriter"]:
+) -> Iterator[PredictionWriter]:
     """An observer for a run. The file appears, whole, when the block ends well."""
     target = Path(path)
     if target.suffix.lower() not in (".csv", ".parquet"):

@@ -35,7 +35,7 @@ class Timeline:
     laps: int | None = None  # None for ever
 
     @classmethod
-    def cycle(cls, concepts: int | None, period: int, width: int) -> "Timeline":
+    def cycle(cls, concepts: int | None, period: int, width: int) -> Timeline:
         """Equal segments over so many concepts, or with None over ever new ones."""
         count = concepts or 1
         return cls((period,) * count, (width,) * count, tuple(range(count)), concepts is None)

@@ -82,7 +82,7 @@ class Parquet(Source):
                 self._restore(json.loads(schema.metadata[METADATA]))
             elif NUMERIC in [kind for j, kind in enumerate(kinds) if j not in self.spare][-1:]:
                 self.target = class_by_name(self.columns)
-        except (ValueError, KeyError, TypeError, IndexError, AttributeError):
+        except ValueError, KeyError, TypeError, IndexError, AttributeError:
             raise self.fault(None, "its description of the columns is damaged.") from None
 
     def _restore(self, saved: dict[str, Any]) -> None:

@@ -53,7 +53,7 @@ def date(text: str, order: str = DAY_FIRST) -> float:
         if not time:
             return _day(text[:64], order)
         return _time(time) + (_day(text[: time.start()], order) if time.start() else 0)
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         raise BadCell("is not a date, or is not written like the others.") from None
 
 
@@ -110,7 +110,7 @@ def date_reader(pattern: str) -> Callable[[str], float]:
     def read(text: str) -> float:
         try:
             moment = datetime.strptime(text, form)
-        except (ValueError, re.error):
+        except ValueError, re.error:
             raise BadCell(f"is not a date of the form {pattern}.") from None
         return _milliseconds(moment if "%y" in form.lower() else moment.replace(year=1970))
 

@@ -40,7 +40,7 @@ _END = "\0"  # no file holds it, so a row that has swallowed it has an open quot
 class Delimited(TextSource):
     loose = True
 
-    def __init__(self, path: Path, choices: "File") -> None:
+    def __init__(self, path: Path, choices: File) -> None:
         super().__init__(path, choices.encoding)
         lines, error = self._first_lines()
         self.separator = choices.separator or sniff.find_separator(lines)

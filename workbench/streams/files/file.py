@@ -89,7 +89,7 @@ class File(Stream):
     def _known_encoding(cls, value: str) -> str:
         try:
             io.TextIOWrapper(io.BytesIO(), value)
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise ValueError(f"there is no encoding {value!r}. Try cp1252 or utf-16.") from None
         return value
 
@@ -101,7 +101,7 @@ class File(Stream):
             raise ParameterError(f"{both.pop()!r} cannot be both nominal and numeric.", "nominal")
         return self
 
-    def open(self, seed: int = 1) -> "SourceReader":
+    def open(self, seed: int = 1) -> SourceReader:
         from workbench.streams.files.formats import source_of
         from workbench.streams.files.reader import open_source
 

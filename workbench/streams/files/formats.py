@@ -19,7 +19,7 @@ _OTHER_TEXT = {
 }
 
 
-def source_of(path: Path, choices: "File") -> Source:
+def source_of(path: Path, choices: File) -> Source:
     if not path.is_file():
         cause = "is a folder, not a file" if path.is_dir() else "does not exist"
         raise DataError(f"{path} {'is not a regular file' if path.is_fifo() else cause}.")

@@ -46,7 +46,7 @@ class _Broken(Exception):
 
 
 class Layout:
-    def __init__(self, source: Source, roles: Roles, findings: Findings, choices: "File") -> None:
+    def __init__(self, source: Source, roles: Roles, findings: Findings, choices: File) -> None:
         self.source, self.roles, self.findings = source, roles, findings
         self.columns = columns = list(source.columns)
         for j, column in findings.columns.items():

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _scans: dict[Hashable, tuple[Hashable, Any, Findings] | None] = {}
 
 
-def open_source(source: Source, choices: "File", key: Hashable, stamp: Hashable) -> "SourceReader":
+def open_source(source: Source, choices: File, key: Hashable, stamp: Hashable) -> SourceReader:
     """`key` stands for the file and the way to read it, and `stamp` for its present contents."""
     whole, scan = key in _scans, _scans.get(key)
     scan = scan if scan and scan[0] == stamp else None
@@ -83,7 +83,7 @@ class SourceReader(Reader):
             ),
         ]
 
-    def _pass(self) -> Generator[Block, None, None]:
+    def _pass(self) -> Generator[Block]:
         parts = self.layout.parts()
         if self.schema.uncertain:
             yield from Tuples(self.layout.source).blocks(parts)

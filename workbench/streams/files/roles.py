@@ -58,7 +58,7 @@ class _Finder:
         return None if not name and found in ignored else found
 
 
-def assign(source: Source, choices: "File") -> Roles:
+def assign(source: Source, choices: File) -> Roles:
     find = _Finder(source)
     numeric, nominal = set(map(find.one, choices.numeric)), set(map(find.one, choices.nominal))
     ignored = set(map(find.one, choices.ignore))

@@ -39,7 +39,7 @@ class Words(NamedTuple):
     at: Array  # each cell's position in `distinct`
 
     @classmethod
-    def of(cls, cells: Sequence[str], clean: Callable[[str], str | None]) -> "Words":
+    def of(cls, cells: Sequence[str], clean: Callable[[str], str | None]) -> Words:
         positions = {cell: i for i, cell in enumerate(dict.fromkeys(cells))}
         at = np.fromiter(map(positions.__getitem__, cells), np.int64, len(cells))
         return cls(list(map(clean, positions)), at)
@@ -57,7 +57,7 @@ class Rows:
     def __len__(self) -> int:
         return len(self.lines)
 
-    def __getitem__(self, rows: slice) -> "Rows":
+    def __getitem__(self, rows: slice) -> Rows:
         words = {j: Words(cells.distinct, cells.at[rows]) for j, cells in self.words.items()}
         weights = None if self.weights is None else self.weights[rows]
         return Rows(self.lines[rows], self.numbers[rows], words, weights)

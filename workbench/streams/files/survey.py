@@ -66,14 +66,14 @@ class _Tally:
                 self.counts[word] += count
 
 
-def missing_test(source: Source, choices: "File") -> Callable[[str], bool]:
+def missing_test(source: Source, choices: File) -> Callable[[str], bool]:
     """Whether a word stands for a missing value, in a column of words."""
     if choices.missing:
         return {"", *choices.missing}.__contains__
     return (lambda word: word.lower() in MISSING) if source.loose else (lambda word: False)
 
 
-def survey(source: Source, roles: Roles, choices: "File", whole: bool) -> Findings:
+def survey(source: Source, roles: Roles, choices: File, whole: bool) -> Findings:
     """Raises `Misfit` where only the whole file can decide."""
     columns = source.columns
     wanted = [*roles.features, *([] if roles.target is None else [roles.target])]
@@ -98,7 +98,7 @@ def survey(source: Source, roles: Roles, choices: "File", whole: bool) -> Findin
 class _Survey:
     source: Source
     roles: Roles
-    choices: "File"
+    choices: File
     whole: bool
     findings: Findings
 

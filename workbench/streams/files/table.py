@@ -209,6 +209,6 @@ def _arrow(cells: Any) -> Any:
     if not isinstance(cells, pa.ChunkedArray):
         try:
             cells = pa.array(cells, from_pandas=True)
-        except (pa.ArrowException, OverflowError):  # words among numbers
+        except pa.ArrowException, OverflowError:  # words among numbers
             cells = pa.array([None if x is None or x != x else str(x) for x in cells])
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells

@@ -190,5 +190,5 @@ def parquet(file: IO[bytes], schema: Schema, weighted: bool, blocks: Iterable[Bl
 
     with ParquetWriter(file, layout) as writer:
         for cells in sheet.dense(blocks):
-            arrays = list(map(array, np.ascontiguousarray(cells.T), sheet.columns))
+            arrays = list(map(array, np.ascontiguousarray(cells.T), sheet.columns, strict=True))
             writer.write_batch(pa.record_batch(arrays, schema=layout))

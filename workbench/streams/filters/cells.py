@@ -20,7 +20,7 @@ class FilterCells(NamedTuple):
     teaches: Bools  # per row
 
     @classmethod
-    def of(cls, block: Block, learn: bool) -> "FilterCells":
+    def of(cls, block: Block, learn: bool) -> FilterCells:
         X = block.X
         if block.sparse:
             values, starts = X.data, X.indptr.astype(np.int64)

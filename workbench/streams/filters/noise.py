@@ -26,7 +26,7 @@ class RandomTransform(Transform):
         self.schema = schema
         self._random = row_generator(seed, type(self).__name__)
 
-    def random(self, learn: bool) -> "np.random.Generator":
+    def random(self, learn: bool) -> np.random.Generator:
         return self._random if learn else deepcopy(self._random)
 
 

@@ -126,7 +126,7 @@ class RuleReader(ConceptReader):
         return add_label_noise(y, self.schema.n_outputs, self.noise, self.spoiler)
 
 
-def add_label_noise(y: Ints, classes: int, noise: float, random: "np.random.Generator") -> Ints:
+def add_label_noise(y: Ints, classes: int, noise: float, random: np.random.Generator) -> Ints:
     """Replace a share `noise` of the classes by another class, chosen evenly."""
     if noise == 0:
         return y

@@ -70,7 +70,7 @@ class LabelSets:
         self.bounds = np.array([NormalDist().inv_cdf(min(p, MAX_PRIOR)) for p in priors])
         self.random = row_generator(seed, "labels", concept)
 
-    def draw(self, rows: int, random: "np.random.Generator | None" = None) -> Array:
+    def draw(self, rows: int, random: np.random.Generator | None = None) -> Array:
         causes = (random or self.random).standard_normal((rows, len(self.bounds)))
         with one_blas_thread():
             return (causes @ self.mixing < self.bounds).astype(np.int8)

@@ -38,7 +38,7 @@ class Turning(Generator):
     def n_classes(self) -> int:
         return 2
 
-    def scatter(self, rows: int, random: "np.random.Generator") -> tuple[Floats, Ints] | None:
+    def scatter(self, rows: int, random: np.random.Generator) -> tuple[Floats, Ints] | None:
         """Points of the unturned picture with their classes; None to fill the square evenly."""
         return None
 
@@ -110,7 +110,7 @@ class MovingBlobs(Turning):
         laps = np.arctan2(points[:, 1], points[:, 0]) / (2 * np.pi)
         return np.rint(laps * self.classes).astype(np.int64) % self.classes
 
-    def scatter(self, rows: int, random: "np.random.Generator") -> tuple[Floats, Ints]:
+    def scatter(self, rows: int, random: np.random.Generator) -> tuple[Floats, Ints]:
         draws = random.standard_normal((rows, 4))
         # The direction of a round normal draw is uniform, so it picks the classes evenly.
         y = self.paint(draws[:, 2:])

@@ -60,7 +60,7 @@ class ConceptTree(NamedTuple):
     depth: int
 
 
-def _grow(spec: RandomTree, random: "np.random.Generator") -> ConceptTree:
+def _grow(spec: RandomTree, random: np.random.Generator) -> ConceptTree:
     nodes: list[tuple[int, float, int, int]] = []
     # Each waiting node has a depth, the nominal features used above it, and narrowed ranges.
     waiting: deque[tuple[int, set[int], dict[int, tuple[float, float]]]] = deque([(0, set(), {})])

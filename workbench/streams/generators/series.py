@@ -27,7 +27,7 @@ class _Series(Generator):
     noise: float = param(0.0, "The share of series with the wrong class.", ge=0, le=1)
 
     @abstractmethod
-    def shapes(self, y: Ints, u: Floats, random: "np.random.Generator") -> Floats:
+    def shapes(self, y: Ints, u: Floats, random: np.random.Generator) -> Floats:
         """A series for each class in the column `y`. `u` holds four columns of uniform draws."""
 
     def open_concept(self, seed: int, index: int) -> Reader:
@@ -65,7 +65,7 @@ class CBF(_Series):
     length: ClassVar[int] = 128
     classes: ClassVar[tuple[str, ...]] = ("cylinder", "bell", "funnel")
 
-    def shapes(self, y: Ints, u: Floats, random: "np.random.Generator") -> Floats:
+    def shapes(self, y: Ints, u: Floats, random: np.random.Generator) -> Floats:
         normal = random.standard_normal((len(y), 1 + self.length))
         start, width = _whole(u[0], 16, 32), _whole(u[1], 32, 96)
         along = (np.arange(1, self.length + 1) - start) / width
@@ -88,7 +88,7 @@ class SyntheticControl(_Series):
         *("normal", "cyclic", "rising", "falling", "shift up", "shift down"),
     )
 
-    def shapes(self, y: Ints, u: Floats, random: "np.random.Generator") -> Floats:
+    def shapes(self, y: Ints, u: Floats, random: np.random.Generator) -> Floats:
         t = np.arange(1, self.length + 1)
         cycle = (10 + 5 * u[0]) * np.sin(2 * np.pi * t / (10 + 5 * u[1]))
         trend = (0.2 + 0.3 * u[0]) * t
@@ -109,7 +109,7 @@ class TwoPatterns(_Series):
     length: ClassVar[int] = 128
     classes: ClassVar[tuple[str, ...]] = ("down-down", "up-down", "down-up", "up-up")
 
-    def shapes(self, y: Ints, u: Floats, random: "np.random.Generator") -> Floats:
+    def shapes(self, y: Ints, u: Floats, random: np.random.Generator) -> Floats:
         X = random.standard_normal((len(y), self.length))
         widths = _whole(u[:2], 16, 32)
         before = np.sort(_whole(u[2:], 0, self.length - widths.sum(axis=0)), axis=0)

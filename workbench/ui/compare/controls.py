@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class Controls(QWidget):
     def __init__(
         self,
-        window: "Window",
+        window: Window,
         session: GridSession,
         setup: GridSetup,
         start: Callable[[], object],

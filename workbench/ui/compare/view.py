@@ -32,7 +32,7 @@ _PATIENCE = 5.0  # seconds to wait for the last cells to be stored when the wind
 
 
 class CompareView(QWidget):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__()
         self._window = window
         self.session = GridSession(self)

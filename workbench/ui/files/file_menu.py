@@ -28,7 +28,7 @@ _CSV = "CSV (*.csv)"
 
 
 class FileMenu(QObject):
-    def __init__(self, window: "Window", menu: QMenu) -> None:
+    def __init__(self, window: Window, menu: QMenu) -> None:
         super().__init__(window)
         self._window, self._live = window, window.live
         # How to open a file, by its ending. Any other is data.

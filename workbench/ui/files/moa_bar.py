@@ -18,7 +18,7 @@ _EXAMPLE = "EvaluatePrequential -l trees.HoeffdingTree -s (ArffFileStream -f x.a
 
 
 class MoaBar(QFrame):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._window = window

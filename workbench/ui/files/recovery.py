@@ -29,7 +29,7 @@ _SETUP, _CLOSED = "setup.toml", "closed"
 class Recovery(QObject):
     """Each window has a folder, which it locks. One that is unlocked and not closed had a crash."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._session = window, window.live.session
         self._home = user_folder() / "unsaved"

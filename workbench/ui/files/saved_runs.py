@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from workbench.ui.window import Window
 
 
-def add_to(window: "Window") -> None:
+def add_to(window: Window) -> None:
     files, open_experiment = window.files, window.files.openers[".toml"]
 
     def open_toml(path: Path) -> None:
@@ -39,7 +39,7 @@ def add_to(window: "Window") -> None:
     files.exports.addAction(action(window, "Every pr&ediction…", export))
 
 
-def show_result(window: "Window", result: Result) -> None:
+def show_result(window: Window, result: Result) -> None:
     """Show a saved run in the Live view, with its experiment in Setup if it can run here."""
     window.pages.choose("Live")
     if absent := next((p for p in parts(result.experiment) if isinstance(p, Absent)), None):
@@ -49,12 +49,12 @@ def show_result(window: "Window", result: Result) -> None:
     window.live.session.open(result)
 
 
-def _compare(window: "Window") -> Any:
+def _compare(window: Window) -> Any:
     window.pages.choose("Compare")
     return window.pages.page("Compare")
 
 
-def _shown(window: "Window") -> Result | None:
+def _shown(window: Window) -> Result | None:
     result = window.live.session.result
     if result and result.rows:
         return result
@@ -62,7 +62,7 @@ def _shown(window: "Window") -> Result | None:
     return None
 
 
-def _save(window: "Window") -> None:
+def _save(window: Window) -> None:
     if _shown(window) and (path := window.files.ask_to_save(f"Runs (*{SUFFIX})", f"run{SUFFIX}")):
         result = window.live.session.result  # it may have gone on while the dialog was open
         assert result
@@ -70,7 +70,7 @@ def _save(window: "Window") -> None:
         window.banner.tell(f"Saved {path}")
 
 
-def _export_predictions(window: "Window", background: Background) -> None:
+def _export_predictions(window: Window, background: Background) -> None:
     kinds, banner = "CSV (*.csv);;Parquet (*.parquet)", window.banner
     if background.busy:
         banner.tell("Predictions are still being written.", ("Cancel", background.cancel))

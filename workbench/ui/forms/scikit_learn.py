@@ -84,7 +84,7 @@ def _read(text: str) -> Any:
     """A number, a list or the like; anything else is text, with no need for quotes."""
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
         return _WORDS.get(text.lower(), text)
 
 

@@ -18,7 +18,7 @@ _ACROSS = 3
 
 
 class LessonsPage(QWidget):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__()
         self._window = window
         self.cards: list[QWidget] = []

@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from workbench.ui.window import Window
 
 
-def player_of(window: "Window") -> "Player":
+def player_of(window: Window) -> Player:
     return window.findChild(Player) or Player(window)
 
 
 class Player(QFrame):
     """The rest of the window stays in the user's hands, and is put back as it was afterwards."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__()
         self.setProperty("role", "notice")
         self._window, self._live, self._session = window, window.live, window.live.session

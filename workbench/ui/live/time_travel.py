@@ -23,7 +23,7 @@ _CHANGES = {noise: Change(noise=noise) for noise in (None, *_NOISE)}
 
 
 class TimeTravel(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._live, self._session = window, window.live, window.live.session
         self._stream: Stream | None = None  # the run's stream as last seen

@@ -67,7 +67,8 @@ class DriftsPanel(Panel):
         self.listed = every[first : first + _LISTED]
         untils = [*(incident.row for incident in every[first + 1 :]), moment.result.rows]
         self.table.blockSignals(True)
-        self.table.fill(_HEADER, list(map(partial(_cells, moment), self.listed, untils)))
+        rows = map(partial(_cells, moment), self.listed, untils, strict=False)
+        self.table.fill(_HEADER, list(rows))
         cursor = self.session.cursor
         self._own_row = cursor if cursor == self._own_row else None
         if self._own_row:
@@ -97,7 +98,7 @@ class DriftsPanel(Panel):
                 every[chosen].row, partial(explain_rows, experiment.stream, experiment.seed, *sides)
             )
 
-    def _ask(self, at: int, work: "partial[Explanation]") -> None:
+    def _ask(self, at: int, work: partial[Explanation]) -> None:
         if (asked := (work.args, work.keywords)) != self._asked:
             self._asked = asked
             self._say(f"Comparing the rows on either side of row {at:,}…")

@@ -98,9 +98,7 @@ class PrototypesPanel(Panel):
                 self._background.submit(work, partial(self._show, ordered), self._clear)
         self._show_legend()
 
-    def _reduce(
-        self, moment: Moment, recent: Block | None
-    ) -> tuple["ReducedSet", dict[str, Marks]]:
+    def _reduce(self, moment: Moment, recent: Block | None) -> tuple[ReducedSet, dict[str, Marks]]:
         """Off the GUI thread."""
         from workbench.algorithms.reduction.reducer import finish
         from workbench.experiments.reduced_set import read_rows, reduce_rows
@@ -126,7 +124,7 @@ class PrototypesPanel(Panel):
         self.summary.setText(message)
         self._show_legend()
 
-    def _show(self, ordered: bool, found: tuple["ReducedSet", dict[str, Marks]]) -> None:
+    def _show(self, ordered: bool, found: tuple[ReducedSet, dict[str, Marks]]) -> None:
         self._ticker.stop()
         self.reduced, self.marks = reduced, _ = found
         self.summary.setText(
@@ -192,7 +190,7 @@ def _draw_marks(
             painter.drawEllipse(spot, 0.9 * size, 0.9 * size)
 
 
-def _marks(reduced: "ReducedSet") -> dict[str, Marks]:
+def _marks(reduced: ReducedSet) -> dict[str, Marks]:
     from workbench.algorithms.reduction.pca import PCA
     from workbench.algorithms.reduction.reducer import KEPT, MADE
     from workbench.algorithms.reduction.selection import ENN

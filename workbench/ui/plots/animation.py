@@ -25,7 +25,7 @@ _FRAME_TIME, _LAST_FRAME_TIME = 120, 2000  # milliseconds
 class Animation(QObject):
     """Takes one frame per turn of the event loop, so the window stays alive meanwhile."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, self._live = window, window.live
         self._steps: Iterator[None] = iter(())

@@ -41,7 +41,7 @@ class Charts(QWidget):
         self._set_length(100_000)
 
     @classmethod
-    def like(cls, model: "Charts", parent: QWidget) -> "Charts":
+    def like(cls, model: Charts, parent: QWidget) -> Charts:
         """Charts of the same size, metrics and strips, laid out but not on screen."""
         twin = cls()
         twin.setParent(parent, Qt.WindowType.Tool)

@@ -36,7 +36,7 @@ class ConceptLane(NamedTuple):
     hues: dict[str, int]  # by concept
 
 
-def add_to(window: "Window") -> None:
+def add_to(window: Window) -> None:
     window.live.charts.add_strip(ConceptStrip())
 
 
@@ -46,7 +46,8 @@ def true_spans(result: Result) -> list[Span]:
     if not (drifts and all(drift.concept for drift in drifts)):
         return []
     edges = [0, *((drift.start + drift.end) // 2 for drift in drifts), result.expected_rows]
-    return list(map(Span, edges, edges[1:], ["A", *(drift.concept for drift in drifts)]))
+    concepts = ["A", *(drift.concept for drift in drifts)]
+    return list(map(Span, edges[:-1], edges[1:], concepts, strict=True))
 
 
 def learned_spans(events: Sequence[Event], rows: int) -> list[Span]:

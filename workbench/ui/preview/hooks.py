@@ -17,11 +17,11 @@ TITLE = "Data"
 _KINDS = "ARFF (*.arff);;CSV (*.csv);;Parquet (*.parquet)"
 
 
-def add_to(window: "Window") -> None:
+def add_to(window: Window) -> None:
     DataHooks(window)
 
 
-def chosen_stream(window: "Window") -> Stream | None:
+def chosen_stream(window: Window) -> Stream | None:
     try:
         return window.live.setup.stream.value()
     except ParameterError:
@@ -29,7 +29,7 @@ def chosen_stream(window: "Window") -> Stream | None:
 
 
 class DataHooks(QObject):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__(window)
         self._window, live = window, window.live
         self._path = getattr(chosen_stream(window), "path", None)

@@ -36,7 +36,7 @@ _ROLES = [look.CLASS, look.LABEL, look.FEATURE, look.LEFT_OUT, *look.SPECIAL]
 
 
 class DataPage(QWidget):
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, window: Window) -> None:
         super().__init__()
         self._window, self._setup = window, window.live.setup
         self.seen: look.Preview | None = None

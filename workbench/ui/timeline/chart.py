@@ -93,7 +93,7 @@ class TimelineChart(QWidget):
         progress = np.linspace(0, 1, 25 if width else 2)
         xs = [self.x_of(row) for row in (start + width * progress).tolist()]
         ys = box.bottom() - box.height() * share_of_new(progress)
-        curve = list(map(QPointF, xs, ys.tolist()))
+        curve = list(map(QPointF, xs, ys.tolist(), strict=True))
         painter.setPen(Qt.PenStyle.NoPen)
         if width:
             painter.setBrush(tint(self.timeline.concept(segment - 1)))
